@@ -1,0 +1,35 @@
+# Third-party libraries, as the targets that src/CMakeLists.txt links.
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(cxxopts REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_path(TOML_INCLUDE_DIR toml++/toml.hpp REQUIRED)
+find_path(CURL_INCLUDE_DIR curl/curl.h REQUIRED)
+find_path(GIT2_INCLUDE_DIR git2.h REQUIRED)
+
+# The CMake packages of curl and libgit2 name shared objects even when built as archives,
+# so a static link lists each archive itself, dependants first.
+function(native_libraries target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK;ARCHIVES_ALSO_NEED")
+  add_library(${target} INTERFACE)
+  foreach(name IN LISTS arg_LINK)
+    find_library(LIBRARY_${name} ${name} REQUIRED)
+    target_link_libraries(${target} INTERFACE ${LIBRARY_${name}})
+    if(LIBRARY_${name} MATCHES "\\.a$")
+      set(needs ${arg_ARCHIVES_ALSO_NEED})
+    endif()
+  endforeach()
+  foreach(name IN LISTS needs)
+    find_library(LIBRARY_${name} ${name} REQUIRED)
+    target_link_libraries(${target} INTERFACE ${LIBRARY_${name}})
+  endforeach()
+endfunction()
+
+if(COUNTERSIGN_STATIC)
+  set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+endif()
+native_libraries(system_libraries LINK curl git2 reproc++ reproc ssl crypto
+  ARCHIVES_ALSO_NEED nghttp2 http_parser pcre2-8 z)
+native_libraries(png_library LINK png16 ARCHIVES_ALSO_NEED z)
+target_include_directories(system_libraries SYSTEM INTERFACE ${CURL_INCLUDE_DIR} ${GIT2_INCLUDE_DIR})

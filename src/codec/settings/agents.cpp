@@ -1,0 +1,7 @@
+#include "codec/config.hpp"
+
+namespace cs {
+
+void read_agent_settings(const toml::Table&, Config&) {}
+
+}  // namespace cs

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace cs {
+
+struct NotifySettings {};
+
+}  // namespace cs

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace cs {
+
+struct VisualSettings {};
+
+}  // namespace cs

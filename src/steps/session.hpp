@@ -1,0 +1,62 @@
+// What every step that talks to GitHub works with.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/config.hpp"
+#include "core/decide.hpp"
+#include "core/state.hpp"
+#include "sys/git/remote.hpp"
+
+namespace cs::github {
+class Client;
+}
+namespace cs::store {
+class StateStore;
+}
+
+namespace cs::steps {
+
+// Everything is loaded on first use, and the getters are safe from several threads.
+class Session {
+ public:
+  // `home` holds the configuration and the state: the repository itself, or the hub.
+  // Default: GITHUB_REPOSITORY, else the current checkout's origin.
+  Session(const std::optional<RepoName>& home, bool dry_run);
+  ~Session();
+
+  const RepoName& home();
+  bool dry_run() const;
+  std::optional<RunId> run() const;  // nothing outside Actions
+
+  github::Client& github();
+
+  // From the default branch: of `home` on GitHub, or of the checkout where there is no token.
+  const Config& config();
+  std::vector<RepoName> served();             // the hub's list, or just `home`
+  void require_served(const RepoName& repo);  // Error(invalid) otherwise
+
+  // On `home` in Actions or with --repo, else on the checkout's origin, else in the checkout.
+  // In a dry run its updates change nothing outside this process.
+  store::StateStore& store();
+
+  git::Remote remote(const RepoName& repo);
+  // A scratch repository for `repo`'s commits, shared by the steps of this run.
+  const git::Repository& objects(const RepoName& repo);
+  Sha default_tip(const RepoName& repo);  // instruction files are read from this commit
+  std::string default_branch(const RepoName& repo);
+
+  Policy policy(const RepoName& repo);
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+// For commands that work on a checkout with no GitHub: the default branch's configuration.
+Config checkout_config(const git::Repository& checkout);
+
+}  // namespace cs::steps
