@@ -56,6 +56,9 @@ class Table {
 
  private:
   std::string where(std::string_view key) const;
+  Table child(std::string_view key, const void* table) const;
+  template <class Name>
+  bool read_names(std::string_view key, std::vector<Name>& into, Name (*parse_one)(std::string_view)) const;
 
   std::shared_ptr<Source> source_;
   const void* table_ = nullptr;  // a toml++ table, or null where absent

@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <string_view>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/ids.hpp"

@@ -1,0 +1,214 @@
+#include "sys/git/repository.hpp"
+
+#include "core/text.hpp"
+#include "sys/git/handle.hpp"
+
+namespace cs::git {
+namespace {
+
+Entry to_entry(std::string path, const git_tree_entry* entry) {
+  return {std::move(path), static_cast<FileMode>(git_tree_entry_filemode(entry)), to_sha(*git_tree_entry_id(entry))};
+}
+
+Handle<git_odb, git_odb_free> object_database(git_repository* repository) {
+  Handle<git_odb, git_odb_free> odb;
+  check(git_repository_odb(odb.out(), repository), "open the object database");
+  return odb;
+}
+
+Tree edited_tree(git_repository* repository, const std::optional<Sha>& parent, const std::vector<FileEdit>& edits) {
+  Index index;
+  check(git_index_new(index.out()), "create an index");
+  if (parent) check(git_index_read_tree(index, find_tree(repository, *parent)), "read a tree");
+  // Deletions come first, so that a file can give way to a folder of the same name.
+  for (const auto& edit : edits) {
+    if (!edit.content) check(git_index_remove_bypath(index, edit.path.c_str()), "delete " + edit.path);
+  }
+  for (const auto& edit : edits) {
+    if (!edit.content) continue;
+    git_index_entry entry{};
+    entry.path = edit.path.c_str();
+    entry.mode = static_cast<std::uint32_t>(edit.mode);
+    check(git_blob_create_from_buffer(&entry.id, repository, edit.content->data(), edit.content->size()),
+          "store " + edit.path);
+    check(git_index_add(index, &entry), "add " + edit.path, ErrorKind::invalid);
+  }
+  git_oid oid;
+  check(git_index_write_tree_to(&oid, index, repository), "write a tree");
+  Tree tree;
+  check(git_tree_lookup(tree.out(), repository, &oid), "read a tree");
+  return tree;
+}
+
+}  // namespace
+
+std::optional<Repository> Repository::find(const sys::Path& start) {
+  git::start();
+  git_repository* raw = nullptr;
+  const int result = git_repository_open_ext(&raw, start.c_str(), 0, nullptr);
+  if (result == GIT_ENOTFOUND) return std::nullopt;
+  check(result, "open the git repository", ErrorKind::invalid);
+  Repository repository;
+  repository.raw_.reset(raw, git_repository_free);
+  return repository;
+}
+
+Repository Repository::open(const sys::Path& start) {
+  auto found = find(start);
+  if (!found) {
+    fail(ErrorKind::invalid, "{} is not in a git repository. Run this inside a checkout.",
+         std::filesystem::absolute(start).lexically_normal().string());
+  }
+  return std::move(*found);
+}
+
+Repository Repository::scratch() {
+  start();
+  Repository repository;
+  repository.folder_ = std::make_shared<sys::TempDir>();
+  git_repository* raw = nullptr;
+  check(git_repository_init(&raw, repository.folder_->path().c_str(), 1), "create a scratch repository");
+  repository.raw_.reset(raw, git_repository_free);
+  return repository;
+}
+
+std::optional<sys::Path> Repository::work_dir() const {
+  const char* path = git_repository_workdir(raw());
+  return path == nullptr ? std::nullopt : std::optional(sys::Path(path).parent_path());
+}
+
+sys::Path Repository::common_dir() const { return sys::Path(git_repository_commondir(raw())).parent_path(); }
+
+std::optional<std::string> Repository::current_branch() const {
+  Reference head;
+  if (git_repository_head(head.out(), raw()) < 0 || git_reference_is_branch(head) == 0) return std::nullopt;
+  return git_reference_shorthand(head);
+}
+
+std::optional<std::string> Repository::remote_url(const std::string& name) const {
+  Handle<git_remote, git_remote_free> remote;
+  if (git_remote_lookup(remote.out(), raw(), name.c_str()) < 0 || git_remote_url(remote) == nullptr) {
+    return std::nullopt;
+  }
+  const std::string url = git_remote_url(remote);
+  // git takes a relative path from the top of the checkout, not from the current folder.
+  return url.starts_with('.') ? (work_dir().value_or(common_dir()) / url).lexically_normal().string() : url;
+}
+
+std::optional<std::string> Repository::default_branch_ref() const {
+  for (const auto* name : {"refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master",
+                           "refs/heads/main", "refs/heads/master"}) {
+    Reference named;
+    Reference target;
+    if (git_reference_lookup(named.out(), raw(), name) == 0 && git_reference_resolve(target.out(), named) == 0) {
+      return git_reference_name(target);
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Sha> Repository::resolve(const std::string& revision) const {
+  Object named;
+  Object commit;
+  if (git_revparse_single(named.out(), raw(), revision.c_str()) < 0 ||
+      git_object_peel(commit.out(), named, GIT_OBJECT_COMMIT) < 0) {
+    return std::nullopt;
+  }
+  return to_sha(*git_object_id(commit));
+}
+
+bool Repository::has(const Sha& object) const {
+  const auto oid = to_oid(object);
+  return git_odb_exists(object_database(raw()), &oid) == 1;
+}
+
+std::optional<Sha> Repository::merge_base(const Sha& a, const Sha& b) const {
+  const auto first = to_oid(a);
+  const auto second = to_oid(b);
+  git_oid base;
+  const int result = git_merge_base(&base, raw(), &first, &second);
+  if (result == GIT_ENOTFOUND) return std::nullopt;
+  check(result, "find the merge base");
+  return to_sha(base);
+}
+
+CommitInfo Repository::commit_info(const Sha& commit) const {
+  const auto found = find_commit(raw(), commit);
+  CommitInfo info{.message = git_commit_message(found),
+                  .author = git_commit_author(found)->name,
+                  .time = Time(Seconds(git_commit_time(found)))};
+  for (unsigned i = 0; i < git_commit_parentcount(found); ++i) {
+    info.parents.push_back(to_sha(*git_commit_parent_id(found, i)));
+  }
+  return info;
+}
+
+std::optional<Entry> Repository::entry(const Sha& commit, const std::string& path) const {
+  Handle<git_tree_entry, git_tree_entry_free> found;
+  const int result = git_tree_entry_bypath(found.out(), find_tree(raw(), commit), path.c_str());
+  if (result == GIT_ENOTFOUND) return std::nullopt;
+  check(result, "look up " + path);
+  if (git_tree_entry_type(found) == GIT_OBJECT_TREE) return std::nullopt;
+  return to_entry(path, found);
+}
+
+std::vector<Entry> Repository::entries(const Sha& commit) const {
+  std::vector<Entry> result;
+  const auto visit = [](const char* folder, const git_tree_entry* entry, void* into) {
+    if (git_tree_entry_type(entry) != GIT_OBJECT_TREE) {
+      static_cast<std::vector<Entry>*>(into)->push_back(
+          to_entry(std::string(folder) + git_tree_entry_name(entry), entry));
+    }
+    return 0;
+  };
+  check(git_tree_walk(find_tree(raw(), commit), GIT_TREEWALK_PRE, visit, &result), "list a commit's files");
+  return result;
+}
+
+std::size_t Repository::blob_size(const Sha& blob) const {
+  const auto oid = to_oid(blob);
+  std::size_t size = 0;
+  git_object_t type{};
+  check(git_odb_read_header(&size, &type, object_database(raw()), &oid), "read a file's size");
+  return size;
+}
+
+std::string Repository::read_blob(const Sha& blob) const {
+  const auto oid = to_oid(blob);
+  Blob found;
+  check(git_blob_lookup(found.out(), raw(), &oid), "read a file");
+  return {static_cast<const char*>(git_blob_rawcontent(found)), static_cast<std::size_t>(git_blob_rawsize(found))};
+}
+
+std::optional<std::string> Repository::read_file(const Sha& commit, const std::string& path) const {
+  const auto found = entry(commit, path);
+  if (!found || found->mode == FileMode::submodule) return std::nullopt;
+  return read_blob(found->blob);
+}
+
+Sha Repository::commit(const std::optional<Sha>& parent, const std::vector<FileEdit>& edits, const std::string& message,
+                       const Author& author) const {
+  Handle<git_signature, git_signature_free> signature;
+  check(git_signature_now(signature.out(), author.name.c_str(), author.email.c_str()), "sign a commit");
+  const auto parent_commit = parent ? find_commit(raw(), *parent) : Commit();
+  const git_commit* first_parent = parent_commit;
+  git_oid oid;
+  check(git_commit_create_v(&oid, raw(), nullptr, signature, signature, nullptr, message.c_str(),
+                            edited_tree(raw(), parent, edits), parent ? 1 : 0, first_parent),
+        "write a commit");
+  return to_sha(oid);
+}
+
+bool Repository::move_ref(const std::string& ref, const Sha& to, const std::optional<Sha>& expected) const {
+  // The zero id makes libgit2 check for absence under the ref's lock; its `force` flag checks before it.
+  const git_oid current = expected ? to_oid(*expected) : git_oid{};
+  const auto target = to_oid(to);
+  Reference moved;
+  const int result =
+      git_reference_create_matching(moved.out(), raw(), ref.c_str(), &target, 1, &current, "countersign");
+  if (result == GIT_EMODIFIED || result == GIT_ELOCKED || result == GIT_ENOTFOUND) return false;
+  check(result, "update " + ref);
+  return true;
+}
+
+}  // namespace cs::git

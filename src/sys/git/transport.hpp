@@ -1,0 +1,21 @@
+// git's smart HTTP protocol over sys/http. libgit2's own client would open a connection for each
+// operation, load the certificates again, and wait for a 401 before it sends the token.
+#pragma once
+
+#include <git2.h>
+
+#include <optional>
+
+#include "core/error.hpp"
+#include "sys/git/remote.hpp"
+
+namespace cs::git {
+
+struct TransportContext {
+  Remote remote;
+  std::optional<Error> failure;  // what libgit2 can pass on only as a code
+};
+
+int make_transport(git_transport** out, git_remote* owner, TransportContext& context);
+
+}  // namespace cs::git
