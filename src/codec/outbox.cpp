@@ -28,7 +28,8 @@ Notice read_notice(const json::View& view) {
 }
 
 json::Value card_json(const Card& card) {
-  auto value = json::object({{"asked", card.asked}, {"changed_at", card.changed_at}, {"digest", card.digest}});
+  auto value = json::object(
+      {{"asked", card.asked}, {"changed_at", card.changed_at}, {"closed", card.closed}, {"digest", card.digest}});
   if (card.message_id != 0) value.set("message_id", card.message_id);
   if (!card.shown.empty()) value.set("shown", card.shown).set("shown_at", card.shown_at);
   return value;
@@ -66,6 +67,7 @@ Outbox read_outbox(const json::View& view) {
     outbox.cards[std::string(key)] = {.digest = card["digest"].str(),
                                       .asked = card["asked"].str(),
                                       .changed_at = card["changed_at"].time(),
+                                      .closed = card["closed"].boolean(),
                                       .message_id = card["message_id"].integer_or(0),
                                       .shown = outbox_sha(card["shown"]),
                                       .shown_at = card["shown_at"].time_or_none().value_or(Time())};

@@ -12,24 +12,32 @@ constexpr std::size_t max_notice_ids = 5000;
 constexpr std::size_t max_queued_title = 300;
 constexpr std::size_t max_queued_body = 2500;
 
-// Mere progress goes before anything that asks for a person.
-void drop_least_notice(std::vector<Notice>& pending) {
-  const auto progress =
-      std::ranges::find_if(pending, [](const Notice& notice) { return notice.kind == NoticeKind::progress; });
-  pending.erase(progress == pending.end() ? pending.begin() : progress);
+// Mere progress goes before anything that asks for a person. A dropped card is queued again later.
+void drop_least_notice(Outbox& outbox) {
+  const auto least = std::ranges::min_element(outbox.pending, {}, [](const Notice& notice) {
+    return std::pair(notice.is_loud(), notice.kind != NoticeKind::progress);
+  });
+  if (const auto card = outbox.cards.find(card_key(least->subject.value_or(Subject())));
+      least->is_card() && card != outbox.cards.end()) {
+    card->second.digest.clear();
+    if (least->kind == NoticeKind::decision) card->second.asked.clear();
+  }
+  outbox.pending.erase(least);
 }
 
 }  // namespace
 
+std::string card_key(const Subject& subject) { return fmt::format("{}", subject); }
+
 bool queue_notice(Outbox& outbox, Notice notice, Time now) {
   const Time horizon = now - notice_lifetime;
   // A card knows what it has queued, also for longer than the ids are kept.
-  const bool by_id = notice.kind != NoticeKind::status && notice.kind != NoticeKind::decision;
+  const bool by_id = !notice.is_card();
   if (notice.at < horizon || (by_id && outbox.queued.contains(notice.id))) return false;
 
-  std::erase_if(outbox.pending, [&](const Notice& old) { return old.at < horizon; });
+  std::erase_if(outbox.pending, [&](const Notice& old) { return !old.is_card() && old.at < horizon; });
   std::erase_if(outbox.queued, [&](const auto& entry) { return entry.second < horizon; });
-  if (outbox.pending.size() >= max_pending_notices) drop_least_notice(outbox.pending);
+  if (outbox.pending.size() >= max_pending_notices) drop_least_notice(outbox);
   if (outbox.queued.size() >= max_notice_ids) {
     outbox.queued.erase(std::ranges::min_element(outbox.queued, {}, [](const auto& entry) { return entry.second; }));
   }

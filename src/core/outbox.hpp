@@ -46,6 +46,10 @@ struct Notice {
   int commands_seen = 0;             // on the pull request; tells a second press from a new wish
   std::vector<Channel> sent;
   bool operator==(const Notice&) const = default;
+
+  // Whether it says how a pull request stands, which stays true until the next such notice.
+  bool is_card() const { return kind == NoticeKind::status || kind == NoticeKind::decision; }
+  bool is_loud() const { return kind == NoticeKind::message || level >= NoticeLevel::error; }
 };
 
 // A pull request's one Telegram message.
@@ -53,6 +57,7 @@ struct Card {
   std::string digest;  // of the newest text that was queued
   std::string asked;   // the last decision that was queued
   Time changed_at;
+  bool closed = false;
   std::int64_t message_id = 0;
   Sha shown;  // the commit in the chat, and since when
   Time shown_at;
@@ -84,6 +89,8 @@ struct Outbox {
   std::map<std::string, Received> received;  // by the wish that the update carries
   bool operator==(const Outbox&) const = default;
 };
+
+std::string card_key(const Subject& subject);
 
 // Call these inside the state update that records the event; steps/announce.hpp delivers later.
 // Each returns false, and changes nothing, for an event that was queued before or is too old.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,6 +20,8 @@ constexpr auto names(Channel) {
 // is approved, the question whether to merge it.
 enum class NoticeTier { silent, notify, decision };
 constexpr auto names(NoticeTier) { return std::to_array<std::string_view>({"silent", "notify", "decision"}); }
+
+inline constexpr std::string_view order_label = "nl-order";
 
 struct OrderSettings {
   std::optional<AgentName> agent;  // nothing: the first that can be reached

@@ -1,0 +1,67 @@
+// The commands that people type in chat, and the record that makes each act once.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/outbox.hpp"
+
+namespace cs {
+
+enum class ChatVerb {
+  help,
+  status,
+  list,
+  pending,
+  digest,
+  scores,
+  reset,
+  order,
+  review,
+  rework,
+  approve,
+  merge,
+  hold,
+  resume,
+  reject
+};
+constexpr auto names(ChatVerb) {
+  return std::to_array<std::string_view>({"help", "status", "list", "pending", "digest", "scores", "reset", "do",
+                                          "review", "rework", "approve", "merge", "hold", "resume", "reject"});
+}
+
+struct ChatCommand {
+  ChatVerb verb = ChatVerb::help;
+  std::optional<Subject> subject;
+  std::string commit;  // the start of a SHA, in lower case, where one was typed
+  std::string text;
+};
+
+// The name after the @ in "/status@some_bot"; empty where there is none.
+std::string_view addressed_bot(std::string_view message);
+
+// Nothing for a message that is no command. `replied` is the pull request whose message this one
+// answers. Throws Error(invalid) with what to type instead.
+std::optional<ChatCommand> parse_chat(std::string_view message, std::span<const RepoName> served,
+                                      const std::optional<Subject>& replied = std::nullopt);
+
+std::optional<int> pull_number(std::string_view word);
+bool is_commit_prefix(std::string_view word);
+
+enum class Turn {
+  ours,
+  taken,     // it is done, or another update or job with the same wish is at it
+  given_up,  // it failed or crashed too often, and now counts as done
+};
+
+// `alone` says that no other receiver can be running, so an unfinished attempt was a crash.
+Turn begin_update(Outbox& outbox, const std::string& wish, std::int64_t update_id, bool alone, Time now);
+
+// `acted` is false where nothing was changed, so that a new press of the same button may try again.
+void end_update(Outbox& outbox, const std::string& wish, bool acted);
+
+std::string update_wish(std::int64_t update_id);
+
+}  // namespace cs
