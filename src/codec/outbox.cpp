@@ -80,7 +80,7 @@ Outbox read_outbox(const json::View& view) {
   for (const auto& notice : view["pending"].items_or_none()) outbox.pending.push_back(read_notice(notice));
   for (const auto& [id, at] : outbox_members(view["queued"])) outbox.queued[std::string(id)] = at.time();
   for (const auto& [key, update] : outbox_members(view["received"])) {
-    outbox.received[std::string(key)] = {.update_id = update["update_id"].integer(),
+    outbox.received[std::string(key)] = {.holder = update["holder"].str(),
                                          .at = update["at"].time(),
                                          .attempts = update["attempts"].small_integer(),
                                          .done = update["done"].boolean()};
@@ -109,7 +109,7 @@ json::Value outbox_json(const Outbox& outbox) {
   add("queued", outbox.queued, as_time);
   add("received", outbox.received, [](const Received& update) {
     return json::object(
-        {{"at", update.at}, {"attempts", update.attempts}, {"done", update.done}, {"update_id", update.update_id}});
+        {{"at", update.at}, {"attempts", update.attempts}, {"done", update.done}, {"holder", update.holder}});
   });
   if (outbox.sender) {
     value.set("sender", json::object({{"expires_at", outbox.sender->expires_at}, {"id", outbox.sender->id}}));

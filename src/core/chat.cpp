@@ -2,15 +2,12 @@
 
 #include <algorithm>
 #include <climits>
+#include <utility>
 
 #include "core/text.hpp"
 
 namespace cs {
 namespace {
-
-constexpr std::size_t max_received = 500;
-constexpr int max_update_attempts = 5;
-constexpr Seconds update_attempt_time = std::chrono::minutes(10);
 
 std::string_view take_chat_word(std::string_view& rest) {
   const std::string_view word = rest.substr(0, rest.find_first_of(" \t\r\n"));
@@ -126,33 +123,6 @@ std::optional<ChatCommand> parse_chat(std::string_view message, std::span<const 
   if (rest.empty() && command.verb == ChatVerb::reset) fail(ErrorKind::invalid, "Name the agent, as in /reset claude.");
   command.text = rest;
   return command;
-}
-
-std::string update_wish(std::int64_t update_id) { return fmt::format("update {}", update_id); }
-
-Turn begin_update(Outbox& outbox, const std::string& wish, std::int64_t update_id, bool alone, Time now) {
-  if (outbox.received.contains(update_wish(update_id)) && wish != update_wish(update_id)) return Turn::taken;
-  if (const auto known = outbox.received.find(wish); known != outbox.received.end()) {
-    Received& record = known->second;
-    if (record.done || (!alone && record.at + update_attempt_time > now)) return Turn::taken;
-    record = {update_id, now, record.attempts + 1, record.attempts >= max_update_attempts};
-    return record.done ? Turn::given_up : Turn::ours;
-  }
-  std::erase_if(outbox.received, [&](const auto& entry) { return entry.second.at < now - notice_lifetime; });
-  if (outbox.received.size() >= max_received) {
-    outbox.received.erase(
-        std::ranges::min_element(outbox.received, {}, [](const auto& entry) { return entry.second.at; }));
-  }
-  outbox.received[wish] = {update_id, now, 1, false};
-  return Turn::ours;
-}
-
-void end_update(Outbox& outbox, const std::string& wish, bool acted) {
-  auto record = outbox.received.extract(wish);
-  if (!record) return;
-  record.mapped().done = true;
-  if (!acted) record.key() = update_wish(record.mapped().update_id);
-  outbox.received.insert(std::move(record));
 }
 
 }  // namespace cs

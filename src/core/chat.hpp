@@ -1,4 +1,4 @@
-// The commands that people type in chat, and the record that makes each act once.
+// The commands that people type in chat.
 #pragma once
 
 #include <optional>
@@ -6,7 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/outbox.hpp"
+#include "core/ids.hpp"
+#include "core/names.hpp"
 
 namespace cs {
 
@@ -49,19 +50,5 @@ std::optional<ChatCommand> parse_chat(std::string_view message, std::span<const 
 
 std::optional<int> pull_number(std::string_view word);
 bool is_commit_prefix(std::string_view word);
-
-enum class Turn {
-  ours,
-  taken,     // it is done, or another update or job with the same wish is at it
-  given_up,  // it failed or crashed too often, and now counts as done
-};
-
-// `alone` says that no other receiver can be running, so an unfinished attempt was a crash.
-Turn begin_update(Outbox& outbox, const std::string& wish, std::int64_t update_id, bool alone, Time now);
-
-// `acted` is false where nothing was changed, so that a new press of the same button may try again.
-void end_update(Outbox& outbox, const std::string& wish, bool acted);
-
-std::string update_wish(std::int64_t update_id);
 
 }  // namespace cs

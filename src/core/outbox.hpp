@@ -49,7 +49,7 @@ struct Notice {
 
   // Whether it says how a pull request stands, which stays true until the next such notice.
   bool is_card() const { return kind == NoticeKind::status || kind == NoticeKind::decision; }
-  bool is_loud() const { return kind == NoticeKind::message || level >= NoticeLevel::error; }
+  bool is_loud() const { return kind >= NoticeKind::decision && kind != NoticeKind::summary; }
 };
 
 // A pull request's one Telegram message.
@@ -64,9 +64,9 @@ struct Card {
   bool operator==(const Card&) const = default;
 };
 
-// A Telegram update that a receiver has begun or finished.
+// A press, a chat command or an order that was begun or finished.
 struct Received {
-  std::int64_t update_id = 0;
+  std::string holder;  // the process or run that is at it
   Time at;
   int attempts = 0;
   bool done = false;
@@ -86,7 +86,7 @@ struct Outbox {
   std::map<std::string, Card> cards;   // by owner/name#number
   std::map<Channel, Time> channels;    // when each was last set up in a job; a notice waits for all of them
   std::optional<Sender> sender;
-  std::map<std::string, Received> received;  // by the wish that the update carries
+  std::map<std::string, Received> received;  // by a key that every delivery of one wish shares
   bool operator==(const Outbox&) const = default;
 };
 

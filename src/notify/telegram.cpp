@@ -29,7 +29,7 @@ std::string telegram_html(std::string_view plain, bool bold) {
       end_run();
       html += "<code>" + markdown::html(word) + "</code>";
     } else {
-      run += word == "\n" ? std::string(word) : markdown::html(word);
+      run += markdown::html(word);
     }
   }
   end_run();
@@ -106,8 +106,8 @@ json::Value Telegram::message(const std::string& chat, const Notice& notice) con
 }
 
 std::int64_t Telegram::send(const Notice& notice) const {
-  const bool quiet = !notice.is_loud() || notice.kind == NoticeKind::status;
-  return call("sendMessage", message(chat_, notice).set("disable_notification", quiet))["result"]["message_id"]
+  return call("sendMessage",
+              message(chat_, notice).set("disable_notification", !notice.is_loud()))["result"]["message_id"]
       .integer();
 }
 
@@ -150,9 +150,10 @@ std::vector<Update> Telegram::updates(std::int64_t offset, Seconds wait) const {
   return updates;
 }
 
-void Telegram::acknowledge(const Update& press, const std::string& text) const {
-  attempt("answerCallbackQuery",
-          json::object({{"callback_query_id", press.press_id}, {"text", text::clip(text, 200)}}));
+bool Telegram::acknowledge(const Update& press, const std::string& text) const {
+  return attempt("answerCallbackQuery",
+                 json::object({{"callback_query_id", press.press_id}, {"text", text::clip(text, 200)}}))
+      .ok();
 }
 
 std::string Telegram::bot_name() const { return call("getMe", json::object())["result"]["username"].str(); }

@@ -43,8 +43,8 @@ class Telegram {
 
   // Asking from `offset` tells Telegram to forget all earlier updates.
   std::vector<Update> updates(std::int64_t offset, Seconds wait) const;
-  // Ends the button's spinner. Telegram refuses this after a few seconds, which does no harm.
-  void acknowledge(const Update& press, const std::string& text) const;
+  // Ends the button's spinner. False where Telegram no longer takes an answer to that press.
+  bool acknowledge(const Update& press, const std::string& text) const;
   std::string bot_name() const;
 
  private:

@@ -32,6 +32,7 @@ void read_order_settings(const toml::Table& table, Config& config) {
       table.fail_at("labels", fmt::format("cannot hold an empty label or {}", order_label));
     }
   }
+  table.read("context", orders.context);
   table.read("max_cost", orders.max_cost);
 }
 

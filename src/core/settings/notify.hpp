@@ -26,6 +26,7 @@ inline constexpr std::string_view order_label = "nl-order";
 struct OrderSettings {
   std::optional<AgentName> agent;  // nothing: the first that can be reached
   std::vector<std::string> labels = {"agent"};
+  std::string context;  // what the agent should know about the repositories
   double max_cost = 0.5;
 };
 
