@@ -69,12 +69,21 @@ struct ReviewerRun {
   std::optional<AgentFailure> failure;
 };
 
+// What a reviewer said to one question. An incomplete review keeps these, so that a retry asks
+// only what is missing. Leaving one out is safe: that question is asked again.
+struct SavedAnswer {
+  std::string key;   // digest of the commits, the policy, the reviewer and the prompt
+  std::string json;  // empty where the answer was cut off, and the question had to be split
+};
+
+// Which files an earlier review covers is derived from its head and merge base, not stored.
 struct Review {
   Verdict verdict = Verdict::incomplete;
   Sha head;
   Sha merge_base;
   std::string base_ref;
-  std::string policy;  // hash of all that decides a verdict, besides the code
+  std::string policy;    // hash of all that decides a verdict, besides the code
+  std::string guidance;  // hash of the nested instruction files that applied
   std::vector<AgentName> authors;
   std::vector<ReviewerRun> reviewers;
   int debate_rounds = 0;
@@ -82,6 +91,7 @@ struct Review {
   std::vector<Finding> findings;  // blockers first
   Usage usage;
   std::vector<std::string> notes;  // such as why it is incomplete, or that one reviewer worked alone
+  std::vector<SavedAnswer> answers;
 };
 
 struct Dismissal {
@@ -89,6 +99,12 @@ struct Dismissal {
   std::string by;
   std::string reason;
 };
+
+bool is_open(const Finding& finding);  // standing or disputed
+bool blocks(const Finding& finding);   // an open blocker
+
+// Blockers first, then by place.
+void sort_findings(std::vector<Finding>& findings);
 
 // The verdict that the findings of a complete review give.
 Verdict verdict_of(const std::vector<Finding>& findings);
