@@ -1,16 +1,78 @@
 // What the state remembers about agents' writing on one issue or pull request.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "core/ids.hpp"
+#include "core/names.hpp"
 #include "core/time.hpp"
 
 namespace cs {
 
+enum class WorkOutcome {
+  started,  // claimed; once its lease is gone, the job was lost
+  published,
+  no_change,
+  refused,  // the change touches what an agent may not
+  tests_failed,
+  failed,
+  unavailable,  // outage, quota or bad key: not the agent's fault, so not a round
+  stale,        // someone pushed meanwhile, or the work was called off
+};
+constexpr auto names(WorkOutcome) {
+  return std::to_array<std::string_view>(
+      {"started", "published", "no-change", "refused", "tests-failed", "failed", "unavailable", "stale"});
+}
+
+// Written when the lease is taken, so that a job that dies still counts.
+struct WorkAttempt {
+  std::string lease;
+  AgentName agent;
+  Sha head;
+  Time at;
+  WorkOutcome outcome = WorkOutcome::started;
+  std::string asked;                  // in a few lines, for later prompts
+  std::string detail;                 // the agent's own summary, or why nothing was published
+  std::vector<std::string> requests;  // ids of the writers' requests that it answers
+  Sha commit;                         // set before the push, so that a repeat recognises it
+};
+
+// One agent's share of an issue. It names a branch, which a pull request is matched by.
+struct Assignment {
+  AgentName agent;
+  std::string branch;
+  int pull = 0;  // 0 until it is open
+};
+
+// How an issue was routed. A writer's new label replaces it.
+struct Task {
+  std::string label_event;
+  std::string labelled_by;
+  Time labelled_at;                     // agents get the issue's text as it stood then
+  std::vector<Assignment> assignments;  // two for dual-review
+  std::map<AgentName, std::string> models;
+  int max_rounds = 0;
+  std::string tier;  // of notices; empty for the default
+  int winner = 0;    // of two pull requests, the only one that may merge
+};
+
+// Why writing stopped until a person answers. On a pull request it holds for one head.
+struct Question {
+  std::string text;
+  Sha head;
+};
+
 struct WorkRecord {
-  std::optional<Time> feedback_answered_at;  // requests for rework up to here have had their round
-  std::optional<std::string> question;       // why writing stopped until a person answers
+  std::optional<Task> task;           // issues only
+  std::vector<WorkAttempt> attempts;  // oldest first
+  std::vector<std::string> answered;  // ids of the writers' requests that have had their round
+  std::optional<Question> question;
+  bool persons_branch = false;  // an agent has helped out, but reworks only when asked
+
+  bool empty() const { return !task && attempts.empty() && answered.empty() && !question && !persons_branch; }
 };
 
 }  // namespace cs

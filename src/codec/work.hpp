@@ -1,0 +1,12 @@
+// A WorkRecord as it stands in state.json.
+#pragma once
+
+#include "codec/json.hpp"
+#include "core/work.hpp"
+
+namespace cs {
+
+json::Value work_to_json(const WorkRecord& work);
+WorkRecord work_from_json(const json::View& view);  // an absent view gives an empty record
+
+}  // namespace cs

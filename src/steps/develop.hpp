@@ -1,0 +1,38 @@
+// Runs an agent in a folder, then the tests, and gives a failure back to it once.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/agent.hpp"
+#include "core/work.hpp"
+#include "sys/git/repository.hpp"
+
+namespace cs::steps {
+
+struct WritingJob {
+  AgentConfig agent;  // with the model and flags for this job
+  sys::Path folder;
+  Sha base;  // the commit that the folder is compared with
+  std::string prompt;
+  std::string setup_command;  // each for `sh -c`, with no secret in its environment; empty: none
+  std::string test_command;
+  std::vector<std::string> protect;
+  Seconds timeout{1800};  // of everything together
+  double max_cost = 5;
+};
+
+struct Written {
+  // Nothing where the edits are fit to commit; else no_change, refused, tests_failed, failed or unavailable.
+  std::optional<WorkOutcome> problem;
+  std::string detail;                // the agent's summary, or the cause: for tests_failed, the end of their output
+  std::vector<git::FileEdit> edits;  // without what the set-up and the tests left behind
+  Usage usage;
+  std::optional<AgentFailure> failure;
+};
+
+// `objects` holds the base commit, out of the agent's reach.
+Written develop_and_test(const git::Repository& objects, const WritingJob& job);
+
+}  // namespace cs::steps

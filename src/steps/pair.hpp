@@ -1,0 +1,19 @@
+// The two pull requests of a dual-review issue. For any other pull request these make no request.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/decide.hpp"
+#include "steps/session.hpp"
+
+namespace cs::steps {
+
+// Call before merging or arming auto-merge. Chooses `pull` by compare-and-swap, or says why not.
+std::optional<std::string> reserve_merge(Session& session, const Pull& pull);
+
+// Call with the decision that a pass ends on. Posts the comparison once both have come to rest,
+// closes the other once one has merged, and frees the other where the chosen one was closed.
+void follow_pair(Session& session, const Pull& pull, const Decision& decision);
+
+}  // namespace cs::steps
