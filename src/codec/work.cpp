@@ -53,20 +53,19 @@ Task work_task_from_json(const json::View& view) {
   task.labelled_by = view["labelled_by"].str();
   task.max_rounds = view["max_rounds"].small_integer();
   for (const auto& [agent, model] : view["models"].members()) task.models[AgentName(agent)] = model.str();
-  task.tier = view["tier"].str_or();
+  if (view["tier"].present()) task.tier = view["tier"].as<NoticeTier>();
   task.winner = view["winner"].small_integer();
   return task;
 }
 
 }  // namespace
 
-json::Value work_to_json(const WorkRecord& work) {
+json::Value work_json(const WorkRecord& work) {
   auto value = json::object();
   if (!work.answered.empty()) value.set("answered", work.answered);
   if (!work.attempts.empty()) value.set("attempts", json::array_of(work.attempts, work_attempt_to_json));
-  if (work.persons_branch) value.set("persons_branch", true);
   if (work.question) {
-    auto question = json::object();
+    auto question = json::object({{"at", work.question->at}});
     if (!work.question->head.empty()) question.set("head", work.question->head);
     value.set("question", std::move(question.set("text", work.question->text)));
   }
@@ -74,14 +73,13 @@ json::Value work_to_json(const WorkRecord& work) {
   return value;
 }
 
-WorkRecord work_from_json(const json::View& view) {
+WorkRecord read_work(const json::View& view) {
   if (view.present() && !view.is_object()) view.fail_expected("an object");
   WorkRecord work;
   work.answered = view["answered"].strings_or_none();
   for (const auto& attempt : view["attempts"].items_or_none()) work.attempts.push_back(work_attempt_from_json(attempt));
-  work.persons_branch = view["persons_branch"].boolean_or(false);
   if (const auto question = view["question"]; question.present()) {
-    work.question = Question{question["text"].str(), work_sha_or_none(question["head"])};
+    work.question = Question{question["text"].str(), work_sha_or_none(question["head"]), question["at"].time()};
   }
   if (view["task"].present()) work.task = work_task_from_json(view["task"]);
   return work;

@@ -6,7 +6,7 @@
 
 namespace cs {
 
-json::Value work_to_json(const WorkRecord& work);
-WorkRecord work_from_json(const json::View& view);  // an absent view gives an empty record
+json::Value work_json(const WorkRecord& work);
+WorkRecord read_work(const json::View& view);  // an absent view gives an empty record
 
 }  // namespace cs

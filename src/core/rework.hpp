@@ -3,7 +3,6 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "core/config.hpp"
 #include "core/pull.hpp"
@@ -21,13 +20,6 @@ struct Origin {
 std::optional<Origin> origin_of(const Pull& pull, const State& state);
 
 int round_cap(const Pull& pull, const State& state, const Config& config);
-
-// Ids of the writers' /rework commands and changes-requested reviews that have not had a round.
-// Each earns one, also past the cap, on a person's branch, and while a question is open.
-std::vector<std::string> unanswered_requests(const Pull& pull, const State& state);
-
-// Why writing stopped on this head, unless a writer has asked for another round since.
-std::optional<std::string> open_question(const Pull& pull, const State& state);
 
 // Why this half of a dual-review pair may not merge, if the other has been chosen.
 std::optional<std::string> lost_to_rival(const Pull& pull, const State& state);

@@ -8,6 +8,7 @@
 
 #include "core/ids.hpp"
 #include "core/names.hpp"
+#include "core/settings/notify.hpp"
 #include "core/time.hpp"
 
 namespace cs {
@@ -55,14 +56,15 @@ struct Task {
   std::vector<Assignment> assignments;  // two for dual-review
   std::map<AgentName, std::string> models;
   int max_rounds = 0;
-  std::string tier;  // of notices; empty for the default
-  int winner = 0;    // of two pull requests, the only one that may merge
+  std::optional<NoticeTier> tier;
+  int winner = 0;  // of two pull requests, the only one that may merge
 };
 
 // Why writing stopped until a person answers. On a pull request it holds for one head.
 struct Question {
   std::string text;
   Sha head;
+  Time at;
 };
 
 struct WorkRecord {
@@ -70,9 +72,8 @@ struct WorkRecord {
   std::vector<WorkAttempt> attempts;  // oldest first
   std::vector<std::string> answered;  // ids of the writers' requests that have had their round
   std::optional<Question> question;
-  bool persons_branch = false;  // an agent has helped out, but reworks only when asked
 
-  bool empty() const { return !task && attempts.empty() && answered.empty() && !question && !persons_branch; }
+  bool empty() const { return !task && attempts.empty() && answered.empty() && !question; }
 };
 
 }  // namespace cs

@@ -17,7 +17,7 @@ struct WorkOrder {
   AgentName agent;  // empty for a review
   std::vector<Runtime> runtimes;
   std::vector<std::string> keys;  // names of the only secrets that the job needs
-  bool remote = false;            // a hub's order, for a repository that its own token cannot read
+  std::string digest;             // of the brief
 };
 
 }  // namespace cs

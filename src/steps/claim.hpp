@@ -7,6 +7,7 @@
 #include "codec/json.hpp"
 #include "core/pull.hpp"
 #include "core/work_order.hpp"
+#include "steps/review_change.hpp"
 #include "steps/session.hpp"
 
 namespace cs::steps {
@@ -19,8 +20,8 @@ struct Claimed {
 // For Action::rework. Decides again on the state that it writes to, so a repeat claims nothing.
 Claimed claim_rework(Session& session, const Pull& pull);
 
-// For Action::review, where a reviewer can be reached only through its CLI.
-Claimed claim_review(Session& session, const Pull& pull, double estimated_usd);
+// For Action::review, where the plan needs a CLI.
+Claimed claim_review(Session& session, const Pull& pull, const ReviewRequest& request, const ReviewPlan& plan);
 
 // Observes the issue afresh; one with no routing label from a writer gives a reason.
 Claimed route_issue(Session& session, const Subject& issue);
@@ -31,7 +32,7 @@ Claimed route_waiting_issues(Session& session, const std::vector<RepoName>& repo
 json::Value orders_to_json(const std::vector<WorkOrder>& orders);
 
 // Call once, last, with every order of this run, also after an error: sets the step output `work`
-// to a JSON array, or leaves it unset where there is none.
+// to a JSON array and `briefs` to the folder to upload, or leaves both unset where there is none.
 void hand_over(const std::vector<WorkOrder>& orders);
 
 }  // namespace cs::steps

@@ -1,6 +1,7 @@
 // Runs an agent in a folder, then the tests, and gives a failure back to it once.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,6 +22,7 @@ struct WritingJob {
   std::vector<std::string> protect;
   Seconds timeout{1800};  // of everything together
   double max_cost = 5;
+  std::function<void(int group)> on_start;  // gets each child's process group
 };
 
 struct Written {

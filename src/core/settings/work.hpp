@@ -7,6 +7,7 @@
 
 #include "core/ids.hpp"
 #include "core/names.hpp"
+#include "core/settings/notify.hpp"
 #include "core/time.hpp"
 
 namespace cs {
@@ -25,7 +26,7 @@ struct RoutingRule {
   std::optional<WorkMode> mode;
   std::map<AgentName, std::string> models;
   std::optional<int> max_rounds;
-  std::string tier;  // silent, notify or decision; empty for the default
+  std::optional<NoticeTier> tier;
 };
 
 struct WorkCommands {
