@@ -32,7 +32,7 @@ Claimed route_waiting_issues(Session& session, const std::vector<RepoName>& repo
 json::Value orders_to_json(const std::vector<WorkOrder>& orders);
 
 // Call once, last, with every order of this run, also after an error: sets the step output `work`
-// to a JSON array and `briefs` to the folder to upload, or leaves both unset where there is none.
+// to a JSON array, or leaves it unset where there is none.
 void hand_over(const std::vector<WorkOrder>& orders);
 
 }  // namespace cs::steps

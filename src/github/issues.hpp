@@ -1,0 +1,24 @@
+// Issues, with who labelled them and how their text changed since.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/issue.hpp"
+#include "core/settings/github.hpp"
+#include "github/client.hpp"
+
+namespace cs::github {
+
+// One request, and one for each labeller not yet known. Error(invalid) where the number is not an issue's.
+Issue observe_issue(Client& client, const Subject& subject, const GitHubSettings& settings);
+
+struct ListedIssue {
+  int number = 0;
+  Time updated_at;
+};
+// The open issues that have any of these labels, oldest first.
+std::vector<ListedIssue> open_issues_with(Client& client, const RepoName& repo, const std::vector<std::string>& labels);
+
+}  // namespace cs::github
