@@ -20,12 +20,18 @@ enum class WorkOutcome {
   refused,  // the change touches what an agent may not
   tests_failed,
   failed,
-  unavailable,  // outage, quota or bad key: not the agent's fault, so not a round
-  stale,        // someone pushed meanwhile, or the work was called off
+  misconfigured,  // no agent can mend it
+  unavailable,    // outage, quota or bad key: not the agent's fault, so not a round
+  stale,          // someone pushed meanwhile, or the work was called off
 };
 constexpr auto names(WorkOutcome) {
-  return std::to_array<std::string_view>(
-      {"started", "published", "no-change", "refused", "tests-failed", "failed", "unavailable", "stale"});
+  return std::to_array<std::string_view>({"started", "published", "no-change", "refused", "tests-failed", "failed",
+                                          "misconfigured", "unavailable", "stale"});
+}
+
+// Whether another try could end differently.
+constexpr bool worth_retrying(WorkOutcome outcome) {
+  return outcome != WorkOutcome::no_change && outcome != WorkOutcome::refused && outcome != WorkOutcome::misconfigured;
 }
 
 // Written when the lease is taken, so that a job that dies still counts.

@@ -26,13 +26,16 @@ struct WritingJob {
 };
 
 struct Written {
-  // Nothing where the edits are fit to commit; else no_change, refused, tests_failed, failed or unavailable.
+  // Nothing where the edits are fit to commit; else why not.
   std::optional<WorkOutcome> problem;
   std::string detail;                // the agent's summary, or the cause: for tests_failed, the end of their output
   std::vector<git::FileEdit> edits;  // without what the set-up and the tests left behind
   Usage usage;
   std::optional<AgentFailure> failure;
 };
+
+// AGENTS.md and CLAUDE.md at the root of `trusted`, for WritingContext::instructions.
+std::string writing_instructions(const git::Repository& objects, const Sha& trusted);
 
 // `objects` holds the base commit, out of the agent's reach.
 Written develop_and_test(const git::Repository& objects, const WritingJob& job);

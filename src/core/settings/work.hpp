@@ -46,6 +46,11 @@ struct WorkSettings {
   int minimum_sample = 0;
   std::vector<std::string> protect;  // globs that agents may not change, beside the built-in ones
   std::vector<RoutingRule> rules;
+
+  WorkCommands commands_for(const RepoName& repo) const {
+    const auto own = repos.find(repo);
+    return own == repos.end() ? WorkCommands{setup_command, test_command} : own->second;
+  }
 };
 
 }  // namespace cs
