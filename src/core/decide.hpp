@@ -4,29 +4,11 @@
 #include <string>
 
 #include "core/config.hpp"
+#include "core/phase.hpp"
 #include "core/pull.hpp"
 #include "core/state.hpp"
 
 namespace cs {
-
-enum class Phase {
-  done,
-  ignored,
-  unknown,
-  working,
-  needs_person,
-  paused,
-  review,
-  waiting,
-  rework,
-  approved,
-  blocked,
-  merge
-};
-constexpr auto names(Phase) {
-  return std::to_array<std::string_view>({"done", "ignored", "unknown", "working", "needs-person", "paused", "review",
-                                          "waiting", "rework", "approved", "blocked", "merge"});
-}
 
 enum class Action {
   none,
@@ -34,16 +16,20 @@ enum class Action {
   review,
   record_dismissals,  // post a new receipt for the same head; no model call
   rework,
-  merge,
+  merge,  // in phase `blocked`: only hand it to GitHub's auto-merge or queue, never merge directly
 };
 constexpr auto names(Action) {
   return std::to_array<std::string_view>({"none", "observe-again", "review", "record-dismissals", "rework", "merge"});
 }
 
+// Why a person is needed; it tells which answers make sense.
+enum class Cause { none, hard_stop, dispute, conflict, rework_cap, question, unfinished, ci, feedback, independence };
+
 struct Decision {
   Phase phase = Phase::unknown;
-  std::string reason;  // for a person: why, and what to do next
+  std::string reason;  // for a person: why, and what to do next. Plain text that does not change with time
   Action action = Action::none;
+  Cause cause = Cause::none;
 };
 
 // The configuration, with what the edges derived from it and from the default branch.
@@ -63,5 +49,34 @@ std::vector<Dismissal> dismissals_of(const Pull& pull);
 
 // The agents that wrote this pull request: our own record, else its branch name or label.
 std::vector<AgentName> authors_of(const Pull& pull, const State& state, const Config& config);
+
+// The configured agents that `agent:NAME` or `agent-NAME` labels name.
+std::vector<AgentName> labelled_agents(const std::vector<std::string>& labels, const Config& config);
+
+// By our own record, else by its branch name or label. Any other branch is a person's.
+bool opened_by_agent(const Pull& pull, const State& state, const Config& config);
+
+// The agent that wrote the head commit; nothing where a person did, or it is not known.
+std::optional<AgentName> writer_of_head(const Pull& pull, const State& state, const Config& config);
+
+// Writers' /rework commands and changes-requested reviews that have not had their round.
+struct ReworkRequest {
+  std::string id;  // as kept in WorkRecord::answered
+  std::string by;
+  Time at;
+  std::string text;
+  bool commanded = false;  // by /rework, which also opens a person's branch to agents
+};
+std::vector<ReworkRequest> rework_requests(const Pull& pull, const State& state);
+
+// The newest /review for this head that no review has answered.
+const Command* review_request(const Pull& pull, const State& state);
+
+// The newest command of this kind that holds for the head.
+const Command* last_command(const Pull& pull, CommandKind kind);
+
+// CI on the head as a whole. Only `passed` is green: something passed, and the rest was skipped.
+enum class Ci { absent, pending, awaiting_approval, cancelled, failed, passed };
+Ci ci_of(const Pull& pull);
 
 }  // namespace cs
