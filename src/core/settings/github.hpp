@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "core/ids.hpp"
@@ -8,6 +9,8 @@ namespace cs {
 
 struct GitHubSettings {
   std::vector<RepoName> hub_repos;  // empty: serve only the repository that holds the configuration
+  // Lower-case logins whose receipts count, besides those of our own tokens.
+  std::vector<std::string> accounts;
 };
 
 }  // namespace cs
