@@ -38,6 +38,8 @@ struct Receipt {
   Time posted_at;
   std::string url;
   bool blocks_merge = false;  // GitHub holds it as CHANGES_REQUESTED
+  bool approves = false;      // GitHub holds it as APPROVED
+  std::string by;
 };
 
 // `approve` (dismiss every dispute), `merge` and `reject` come only from chat, relayed in a
