@@ -16,8 +16,9 @@ inline constexpr std::string_view status_context = "countersign";
 
 enum class PullState { open, merged, closed };
 
-// `neutral` is cancelled, skipped or stale: neither a failure nor evidence of a pass.
-enum class CheckResult { pending, awaiting_approval, passed, failed, neutral };
+// Neither of the last two is a failure or a pass. `neutral` had nothing to do (skipped); `cancelled`
+// had, and did not finish it.
+enum class CheckResult { pending, awaiting_approval, passed, failed, neutral, cancelled };
 
 // A check run or commit status on the head. Our own jobs and status are left out.
 struct Check {
@@ -59,6 +60,7 @@ struct Command {
   std::string head;     // the commit it names, if any; a full SHA on a fork
   std::string finding;  // for dismiss
   std::string text;
+  std::string key;  // relayed from chat: names the delivery, so that a repeat is posted once
 };
 
 // A writer's changes-requested review that they have not withdrawn or replaced.

@@ -20,6 +20,8 @@ struct Call {
   std::string path;  // below /repos/OWNER/NAME, with its query: "/pulls/7/reviews"
   std::optional<json::Value> body;
   bool repeatable = false;  // a POST that does no harm twice; other methods are taken to be so
+  // For any other POST: looks whether it was stored after all. It is sent again only if not.
+  std::function<bool()> took_effect;
 };
 
 // GitHub's own words for a failed call, or why no reply came.
@@ -28,6 +30,10 @@ std::string failure_text(const http::Response& reply);
 bool outcome_unknown(const http::Response& reply);
 // 401 and 403 are `denied`, other client errors `conflict`, the rest `transient`. `doing`: "merge a/b#7".
 [[noreturn]] void fail_call(const http::Response& reply, std::string_view doing);
+
+// src/github/queries/NAME.graphql, and any query text, with the fragments that it spreads.
+std::string query_text(std::string_view name);
+std::string with_fragments(std::string text);
 
 class Client {
  public:

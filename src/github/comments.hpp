@@ -26,7 +26,7 @@ std::optional<Comment> find_comment(Client& client, const Subject& subject, std:
 Comment put_comment(Client& client, const Subject& subject, std::string_view key, std::string_view markdown);
 
 // Records a command given in chat, which the next observation shows in `Pull::commands`.
-// `command.id` names the delivery, so a repeat posts nothing; `command.by` names the person.
+// `command.key` names the delivery, so a repeat posts nothing; `command.by` names the person.
 Comment relay_command(Client& client, const Subject& subject, const Command& command);
 
 void add_labels(Client& client, const Subject& subject, const std::vector<std::string>& labels);

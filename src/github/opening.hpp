@@ -1,4 +1,4 @@
-// Opens pull requests, and finds those that a branch already has.
+// Opens and closes pull requests, and finds those that a branch already has.
 #pragma once
 
 #include <string>
@@ -29,5 +29,7 @@ struct NewPull {
 };
 // Safe to repeat: where the branch has an open pull request, that one is the result.
 BranchPull open_pull(Client& client, const RepoName& repo, const NewPull& pull);
+
+void close_pull(Client& client, const Subject& subject);
 
 }  // namespace cs::github
