@@ -11,6 +11,8 @@
 namespace cs {
 
 inline constexpr std::size_t max_receipt_bytes = 32'000;
+// An incomplete review has little to show, and paid answers to keep for the next try.
+inline constexpr std::size_t max_incomplete_receipt_bytes = 56'000;
 
 // One line. To fit, it drops detail, then lesser findings; the verdict never changes.
 std::string write_receipt(const Review& review);

@@ -102,7 +102,7 @@ struct Pull {
   std::vector<std::string> labels;            // lower case
   std::optional<std::string> merge_label_by;  // set while the label is on and a writer put it there
   Mergeability mergeability = Mergeability::unknown;
-  bool auto_merge_armed = false;  // native auto-merge is on, or it is in the merge queue
+  bool auto_merge_armed = false;  // we turned native auto-merge on, or put it in the merge queue
   std::vector<Check> checks;
   std::optional<CheckResult> our_status;  // the `countersign` status on the head
   std::string our_status_text;

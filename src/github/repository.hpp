@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "github/client.hpp"
 
@@ -11,6 +12,7 @@ struct RepoInfo {
   std::string default_branch;
   Sha tip;
   std::optional<std::string> config;  // .github/countersign.toml at `tip`
+  std::vector<Sha> policy_blobs;      // of AGENTS.md, CLAUDE.md and .gitattributes; empty where absent
 };
 
 RepoInfo repo_info(Client& client, const RepoName& repo);                     // one request

@@ -16,8 +16,8 @@ namespace cs::github {
 Receipt post_review(Client& client, const Pull& pull, const Review& review,
                     const std::function<ReviewPost(const PostLimits&)>& render);
 
-// Dismisses the requests for changes among `pull.receipts`, which a newer review has replaced.
-void dismiss_superseded(Client& client, const Pull& pull);
+// Dismisses our requests for changes from before `current`.
+void dismiss_superseded(Client& client, const Pull& pull, const Receipt& current);
 
 // Resolves our open threads for these findings.
 void resolve_threads(Client& client, const Pull& pull, const std::vector<std::string>& finding_ids);

@@ -1,0 +1,40 @@
+name: countersign
+description: One agent writes, another reviews, and nothing merges without a complete review of that exact commit
+branding:
+  icon: check-square
+  color: green
+
+inputs:
+  args:
+    description: The command and its flags. They are split at spaces and never seen by a shell.
+    default: step
+  binary:
+    description: A countersign binary to run, in place of the one for this version of the action
+    default: ""
+
+outputs:
+  work:
+    description: A JSON array of the orders that this step claimed; empty for none
+    value: ${{ steps.run.outputs.work }}
+  digest:
+    description: The SHA-256 of what `work` produced
+    value: ${{ steps.run.outputs.digest }}
+  verdict:
+    description: approve, request-changes, disputed or incomplete, where the step reviewed
+    value: ${{ steps.run.outputs.verdict }}
+  phase:
+    description: Where the pull request stands after the step
+    value: ${{ steps.run.outputs.phase }}
+
+runs:
+  using: composite
+  steps:
+    - id: run
+      name: Run countersign
+      shell: bash
+      env:
+        INPUT_ARGS: ${{ inputs.args }}
+        INPUT_BINARY: ${{ inputs.binary }}
+      run: |
+        read -r -d '' -a args <<<"$INPUT_ARGS" || true
+        exec "${INPUT_BINARY:-${COUNTERSIGN_BINARY:?Give the action a binary}}" "${args[@]}"
