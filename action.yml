@@ -19,6 +19,9 @@ outputs:
   digest:
     description: The SHA-256 of what `work` produced
     value: ${{ steps.run.outputs.digest }}
+  report:
+    description: The path of the HTML report, where the step wrote the daily summary
+    value: ${{ steps.run.outputs.report }}
   verdict:
     description: approve, request-changes, disputed or incomplete, where the step reviewed
     value: ${{ steps.run.outputs.verdict }}
