@@ -37,7 +37,16 @@ struct AgentConfig {
   std::optional<Prices> prices;
   std::vector<std::string> command;  // the `command` runtime's program and arguments
   std::vector<std::string> flags;    // passed on to the CLI as they are
+  std::vector<std::string> env;      // variables that the CLI gets besides the usual ones
+  std::string effort;
+  std::optional<int> max_output_tokens;
+  std::optional<Seconds> timeout;
+  bool tools = true;    // over HTTP
+  bool sandbox = true;  // for the CLI's shell
 };
+
+// The variable that holds the vendor's key, where the configuration names no other.
+std::string_view usual_key_env(Provider provider);
 
 // claude and codex, as they are with no configuration file.
 std::vector<AgentConfig> default_agents();

@@ -33,7 +33,7 @@ struct Command {
   bool merge_errors = false;         // stderr goes into `output`, in order
   std::size_t max_output = 8 << 20;  // of each stream; past it, the start is dropped
   std::function<void(int group)> on_start;
-  std::function<bool(std::string_view line)> on_line;  // each line of stdout; false ends the child
+  std::function<bool()> keep_going;  // asked several times a second; false ends the child
 };
 
 // `line` as `sh -c` runs it, with stderr merged.

@@ -11,6 +11,8 @@
 #include <string>
 #include <vector>
 
+#include "standin/server.hpp"
+
 namespace standin {
 
 enum class ModelApi { messages, responses, chat };
@@ -76,7 +78,7 @@ class ModelServer {
  public:
   using Script = std::function<ModelReply(const ModelCall&)>;
 
-  ModelServer();
+  explicit ModelServer(Transport transport = Transport::plain);
   ~ModelServer();
 
   // ANTHROPIC_* for the agent "claude" and OPENAI_* for "codex": keys and base URLs.
@@ -90,6 +92,7 @@ class ModelServer {
   // One shell command for each run of the CLI, in order; the last repeats. The agent runs it and says it is done.
   void develop(const std::string& agent, std::vector<std::string> commands);
 
+  Server& server();  // for faults and hooks
   void set_latency(std::chrono::milliseconds latency);
 
   std::vector<ModelCall> calls(const std::string& agent = "", const std::string& topic = "") const;
