@@ -1,6 +1,7 @@
 // What every step that talks to GitHub works with.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,7 +14,8 @@
 
 namespace cs::github {
 class Client;
-}
+struct RepoInfo;
+}  // namespace cs::github
 namespace cs::store {
 class StateStore;
 }
@@ -36,6 +38,8 @@ class Session {
 
   // From the default branch: of `home` on GitHub, or of the checkout where there is no token.
   const Config& config();
+  // Changes it for this run, as a ticket does. Not while other threads read it.
+  void configure(const std::function<void(Config&)>& change);
   std::vector<RepoName> served();             // the hub's list, or just `home`
   void require_served(const RepoName& repo);  // Error(invalid) otherwise
 
@@ -49,9 +53,15 @@ class Session {
   Sha default_tip(const RepoName& repo);  // instruction files are read from this commit
   std::string default_branch(const RepoName& repo);
 
+  // Saves a request where a listing has brought it already.
+  void note_repo_info(const RepoName& repo, github::RepoInfo info);
+  Sha merge_base(const RepoName& repo, const Sha& base, const Sha& head);
+
   Policy policy(const RepoName& repo);
 
  private:
+  const github::RepoInfo& info(const RepoName& repo);
+
   struct Parts;
   std::unique_ptr<Parts> parts_;
 };

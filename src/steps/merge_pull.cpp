@@ -1,0 +1,63 @@
+#include "steps/merge_pull.hpp"
+
+#include "github/merging.hpp"
+#include "github/reviews.hpp"
+#include "steps/observe.hpp"
+#include "steps/pair.hpp"
+
+namespace cs::steps {
+namespace {
+
+Decision after_merge(const github::MergeResult& result, const Pull& pull) {
+  switch (result.outcome) {
+    case github::MergeOutcome::merged:
+      return {Phase::done, fmt::format("Merged {} into {}.", short_sha(pull.head), pull.base_ref)};
+    case github::MergeOutcome::armed:
+      return {Phase::waiting, "GitHub will merge it once the branch's rules are met."};
+    case github::MergeOutcome::moved:
+      return {Phase::unknown, "It changed just before the merge, so nothing was merged.", Action::observe_again};
+    case github::MergeOutcome::refused:
+      break;
+  }
+  return {Phase::blocked, fmt::format("GitHub refused the merge: {} Fix that, then run reconcile.", result.reason)};
+}
+
+}  // namespace
+
+Decision merge_pull(Session& session, const Pull& pull, const Decision& decision) {
+  if (pull.auto_merge_armed && decision.phase == Phase::blocked) return {decision.phase, decision.reason};
+  auto& client = session.github();
+  const auto rules = github::branch_rules(client, pull.subject.repo, pull.base_ref);
+  // A direct merge by an administrator's token would pass over the rules that hold it back.
+  const bool left_to_github = rules.merge_queue || decision.phase == Phase::blocked;
+  if (left_to_github && !rules.requires_our_status()) {
+    // Native auto-merge stays armed after a push, so without that rule it could merge unreviewed code.
+    return {Phase::blocked, fmt::format("{} To let GitHub merge it when it can, require the `{}` status on {}.",
+                                        rules.merge_queue ? "The branch has a merge queue." : decision.reason,
+                                        status_context, pull.base_ref)};
+  }
+  if (left_to_github && pull.auto_merge_armed) return after_merge({github::MergeOutcome::armed}, pull);
+  if (const auto withheld = reserve_merge(session, pull)) return {Phase::blocked, *withheld};
+  const auto method = session.config().merge.method;
+  return after_merge(
+      left_to_github ? github::arm_auto_merge(client, pull, method, rules) : github::merge(client, pull, method), pull);
+}
+
+std::string answer_merge_queue(Session& session, const Pull& pull) {
+  const auto decision = decide_now(session, pull);
+  // A person may queue an approved pull request without the label.
+  const bool passes = decision.action == Action::merge || decision.phase == Phase::approved;
+  // The commit is taken from GitHub's own ref, never from the event.
+  const auto prefix = fmt::format("refs/heads/gh-readonly-queue/{}/pr-{}-", pull.base_ref, pull.subject.number);
+  std::string outcome = "It is not in the merge queue.";
+  for (const auto& [ref, commit] : git::list_refs(session.remote(pull.subject.repo))) {
+    if (!ref.starts_with(prefix)) continue;
+    outcome = passes ? fmt::format("{} is approved.", short_sha(pull.head)) : decision.reason;
+    if (session.dry_run()) continue;
+    github::set_status(session.github(), {.subject = pull.subject, .head = commit},
+                       passes ? CheckResult::passed : CheckResult::failed, outcome, pull.url);
+  }
+  return outcome;
+}
+
+}  // namespace cs::steps

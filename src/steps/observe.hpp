@@ -1,0 +1,24 @@
+// Reading only: pull requests as they are now, and what `decide` says of them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/pull.hpp"
+#include "steps/session.hpp"
+
+namespace cs::steps {
+
+// Each of these fetches the state afresh at the same time, as a decision needs both.
+Pull observe(Session& session, const Subject& subject);
+
+struct Survey {
+  std::vector<Pull> pulls;            // the open ones, and those closed since the state last saw them
+  std::vector<std::string> failures;  // one for each repository that could not be listed
+};
+Survey observe_all(Session& session, const std::vector<RepoName>& repos);
+
+// On the state as last fetched or written.
+Decision decide_now(Session& session, const Pull& pull);
+
+}  // namespace cs::steps

@@ -1,0 +1,194 @@
+#include "steps/pass.hpp"
+
+#include "core/text.hpp"
+#include "github/merging.hpp"
+#include "github/repository.hpp"
+#include "github/reviews.hpp"
+#include "steps/claim.hpp"
+#include "steps/merge_pull.hpp"
+#include "steps/observe.hpp"
+#include "steps/pair.hpp"
+#include "steps/post_review.hpp"
+#include "steps/record_facts.hpp"
+#include "store/state_store.hpp"
+#include "sys/clock.hpp"
+#include "sys/console.hpp"
+#include "sys/env.hpp"
+
+namespace cs::steps {
+namespace {
+
+// Enough for a push during the review, the second review and a merge, with slow reads between them.
+constexpr int max_turns = 10;
+constexpr int max_stale_looks = 4;
+
+}  // namespace
+
+Pass::Pass(Session& session, PassOptions options) : session_(session), options_(std::move(options)) {}
+
+Pull Pass::look(const Subject& subject) {
+  auto pull = observe(session_, subject);
+  if (options_.adjust) options_.adjust(pull);
+  return pull;
+}
+
+Standing Pass::advance(const Subject& subject, const std::optional<Sha>& expected_head) {
+  auto pull = look(subject);
+  for (int looks = 1; expected_head && pull.head != *expected_head && looks < 3; ++looks) {
+    sys::back_off(looks);
+    pull = look(subject);
+  }
+  int stale_looks = 0;
+  for (int turn = 1;; ++turn) {
+    record_facts(session_, {&pull, 1});
+    const auto decision = decide_now(session_, pull);
+    mirror(pull, decision);
+    if (decision.action == Action::observe_again) ++stale_looks;
+    if (turn == max_turns || stale_looks > max_stale_looks) {
+      note_failure(fmt::format("{} did not come to rest. {}", subject, decision.reason));
+      return rest(std::move(pull), decision);
+    }
+    if (decision.action == Action::observe_again) {
+      sys::back_off(stale_looks, std::chrono::milliseconds(500));
+    } else if (const auto resting = act(pull, decision)) {
+      return rest(std::move(pull), *resting);
+    }
+    pull = look(subject);
+  }
+}
+
+void Pass::advance_all(const std::vector<Pull>& pulls) {
+  record_facts(session_, pulls);
+  const auto state = session_.store().read();
+  std::vector<Decision> decisions;
+  decisions.reserve(pulls.size());
+  for (const auto& pull : pulls)
+    decisions.push_back(decide(pull, state, session_.policy(pull.subject.repo), sys::now()));
+  for (std::size_t i = 0; i < pulls.size(); ++i) {
+    try {
+      const bool handed_to_github = pulls[i].auto_merge_armed && decisions[i].phase == Phase::blocked;
+      if (decisions[i].action != Action::none && !handed_to_github) {
+        advance(pulls[i].subject);
+      } else {
+        mirror(pulls[i], decisions[i]);
+        rest(pulls[i], decisions[i]);
+      }
+    } catch (const Error& error) {
+      note_failure(fmt::format("{}: {}", pulls[i].subject, error.what()));
+    }
+  }
+}
+
+// Branch rules and native auto-merge act on what GitHub shows, so that must never say more than `decide`.
+void Pass::mirror(const Pull& pull, const Decision& decision) {
+  if (session_.dry_run() || pull.state != PullState::open || decision.phase == Phase::unknown) return;
+  auto& client = session_.github();
+  if (pull.auto_merge_armed && decision.action != Action::merge) github::disarm_auto_merge(client, pull);
+  if (decision.phase == Phase::working) return;
+  const auto* receipt = current_receipt(pull, session_.policy(pull.subject.repo));
+  if (receipt != nullptr && decision.cause != Cause::independence && decision.action != Action::review) {
+    follow_receipt(client, pull, *receipt);
+  } else if (pull.our_status == CheckResult::passed) {
+    github::set_status(client, pull, CheckResult::pending, decision.reason);
+  }
+}
+
+std::optional<Decision> Pass::act(const Pull& pull, const Decision& decision) {
+  if (decision.action == Action::review) return review(pull, decision);
+  if (session_.dry_run()) return decision;
+  if (decision.action == Action::merge) return merge(pull, decision);
+  if (decision.action == Action::rework) return rework(pull, decision);
+  if (decision.action == Action::record_dismissals && record_dismissals(session_, pull)) return std::nullopt;
+  return decision;
+}
+
+std::optional<Decision> Pass::review(const Pull& pull, const Decision& decision) {
+  const auto change = fmt::format("{} {} {}", pull.subject, pull.head, pull.base_ref);
+  if (!options_.may_review || !reviewed_.insert(change).second) return decision;
+  auto outcome = review_pull(session_, pull, options_.review);
+  report_.orders.insert(report_.orders.end(), outcome.orders.begin(), outcome.orders.end());
+  if (!outcome.review) {
+    // A refusal is now in the state, where the summary finds it.
+    if (!session_.dry_run()) record_facts(session_, {&pull, 1});
+    return outcome.instead;
+  }
+  if (outcome.review->verdict == Verdict::incomplete) {
+    note_failure(
+        fmt::format("The review of {} is incomplete. {}", pull.subject, text::join(outcome.review->notes, " ")));
+  }
+  if (outcome.receipt) report_.reviews.push_back(std::move(*outcome.review));
+  // Events that came during the review found its lease and left the next step to this pass.
+  return std::nullopt;
+}
+
+std::optional<Decision> Pass::merge(const Pull& pull, const Decision& decision) {
+  if (!options_.may_merge) return decision;
+  const auto base = fmt::format("{} {}", pull.subject.repo, pull.base_ref);
+  if (merged_into_.contains(base)) {
+    // A merge by GITHUB_TOKEN causes no event, so the rest would wait for tomorrow's run.
+    if (sys::in_actions() && passed_on_.insert(base).second) {
+      github::dispatch(session_.github(), session_.home(), "reconcile", json::object());
+    }
+    return Decision{Phase::waiting,
+                    fmt::format("Another merge has just moved {}. The next pass merges this one.", pull.base_ref)};
+  }
+  const auto result = merge_pull(session_, pull, decision);
+  if (result.phase == Phase::done) {
+    merged_into_.insert(base);
+    note(fmt::format("{}: {}", pull.subject, result.reason));
+  }
+  if (result.phase == Phase::done || result.action == Action::observe_again) return std::nullopt;
+  return result;
+}
+
+Decision Pass::rework(const Pull& pull, const Decision& decision) {
+  if (!session_.run()) return decision;
+  const auto claimed = claim_rework(session_, pull);
+  report_.orders.insert(report_.orders.end(), claimed.orders.begin(), claimed.orders.end());
+  if (!claimed.orders.empty()) return {Phase::rework, claimed.reason};
+  record_facts(session_, {&pull, 1});
+  const auto now = decide_now(session_, pull);
+  return now.action == Action::rework ? Decision{Phase::paused, claimed.reason} : now;
+}
+
+Standing Pass::rest(Pull pull, Decision decision) {
+  if (!session_.dry_run()) follow_pair(session_, pull, decision);
+  report_.pulls.push_back({std::move(pull), std::move(decision)});
+  return report_.pulls.back();
+}
+
+void Pass::route(const Subject& issue) {
+  session_.require_served(issue.repo);
+  const auto claimed = route_issue(session_, issue);
+  report_.orders.insert(report_.orders.end(), claimed.orders.begin(), claimed.orders.end());
+  note(claimed.reason);
+}
+
+void Pass::route_waiting() {
+  if (!session_.run()) return;
+  const auto claimed = route_waiting_issues(session_, session_.served());
+  report_.orders.insert(report_.orders.end(), claimed.orders.begin(), claimed.orders.end());
+  if (!claimed.reason.empty()) note(claimed.reason);
+}
+
+PassReport Pass::run(const std::function<void(Pass&)>& steps) {
+  try {
+    steps(*this);
+  } catch (...) {
+    hand_over(report_.orders);
+    throw;
+  }
+  hand_over(report_.orders);
+  announce(session_, report_.pulls);
+  return std::move(report_);
+}
+
+void reconcile(Session& session, Pass& pass) {
+  auto survey = observe_all(session, session.served());
+  for (auto& failure : survey.failures) pass.note_failure(std::move(failure));
+  free_ended_leases(session);
+  pass.advance_all(survey.pulls);
+  pass.route_waiting();
+}
+
+}  // namespace cs::steps

@@ -1,0 +1,70 @@
+#include "steps/step.hpp"
+
+#include <future>
+
+#include "steps/merge_pull.hpp"
+#include "steps/observe.hpp"
+#include "steps/phone_events.hpp"
+#include "steps/summary.hpp"
+
+namespace cs::steps {
+namespace {
+
+void advance_event_pulls(Session& session, Pass& pass, const RepoName& repo, const Event& event) {
+  // A review will need the merge base, so it is asked for beside the first observation. The session
+  // remembers it; a failure here is dropped, since the review would ask again.
+  std::future<Sha> early;
+  if (event.base && event.head) {
+    early = std::async(std::launch::async, [&] { return session.merge_base(repo, *event.base, *event.head); });
+  }
+  for (const int number : event.numbers) pass.advance({repo, number}, event.head);
+}
+
+void advance_pulls_at(Session& session, Pass& pass, const RepoName& repo, const std::optional<Sha>& head) {
+  session.require_served(repo);
+  auto survey = observe_all(session, {repo});
+  for (auto& failure : survey.failures) pass.note_failure(std::move(failure));
+  if (head) std::erase_if(survey.pulls, [&](const Pull& pull) { return pull.head != *head; });
+  if (survey.pulls.empty()) pass.note("No open pull request is affected.");
+  pass.advance_all(survey.pulls);
+}
+
+void follow_up(Pass& pass, const FollowUp& next) {
+  pass.note(next.outcome);
+  if (next.pull) pass.advance(*next.pull);
+  if (next.issue) pass.route(*next.issue);
+}
+
+}  // namespace
+
+PassReport step(Session& session, const Event& event, const json::View& payload) {
+  const auto repo = event.repo ? *event.repo : session.home();
+  const auto subject = [&] { return Subject{repo, event.numbers.front()}; };
+  return Pass(session).run([&](Pass& pass) {
+    switch (event.step) {
+      case StepKind::none:
+        return;
+      case StepKind::pull:
+        return advance_event_pulls(session, pass, repo, event);
+      case StepKind::commit:
+        return advance_pulls_at(session, pass, repo, event.head);
+      case StepKind::merge_queue:
+        return pass.note(answer_merge_queue(session, observe(session, subject())));
+      case StepKind::issue:
+        return pass.route(subject());
+      case StepKind::order_label:
+        return follow_up(pass, on_order_label(session, subject()));
+      case StepKind::order_dispatch:
+        return follow_up(pass, on_order_dispatch(session, payload["client_payload"]));
+      case StepKind::telegram:
+        return follow_up(pass, on_telegram_dispatch(session, payload["client_payload"]));
+      case StepKind::reconcile:
+        return reconcile(session, pass);
+      case StepKind::daily:
+        reconcile(session, pass);
+        publish_summary(session);
+    }
+  });
+}
+
+}  // namespace cs::steps
