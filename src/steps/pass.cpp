@@ -1,5 +1,6 @@
 #include "steps/pass.hpp"
 
+#include "core/facts.hpp"
 #include "core/text.hpp"
 #include "github/merging.hpp"
 #include "github/repository.hpp"
@@ -51,6 +52,7 @@ Standing Pass::advance(const Subject& subject, const std::optional<Sha>& expecte
     if (decision.action == Action::observe_again) {
       sys::back_off(stale_looks, std::chrono::milliseconds(500));
     } else if (const auto resting = act(pull, decision)) {
+      if (resting->action == Action::none && resting->reason != decision.reason) remember(pull, *resting);
       return rest(std::move(pull), *resting);
     }
     pull = look(subject);
@@ -107,11 +109,7 @@ std::optional<Decision> Pass::review(const Pull& pull, const Decision& decision)
   if (!options_.may_review || !reviewed_.insert(change).second) return decision;
   auto outcome = review_pull(session_, pull, options_.review);
   report_.orders.insert(report_.orders.end(), outcome.orders.begin(), outcome.orders.end());
-  if (!outcome.review) {
-    // A refusal is now in the state, where the summary finds it.
-    if (!session_.dry_run()) record_facts(session_, {&pull, 1});
-    return outcome.instead;
-  }
+  if (!outcome.review) return outcome.instead;
   if (outcome.review->verdict == Verdict::incomplete) {
     note_failure(
         fmt::format("The review of {} is incomplete. {}", pull.subject, text::join(outcome.review->notes, " ")));
@@ -146,9 +144,16 @@ Decision Pass::rework(const Pull& pull, const Decision& decision) {
   const auto claimed = claim_rework(session_, pull);
   report_.orders.insert(report_.orders.end(), claimed.orders.begin(), claimed.orders.end());
   if (!claimed.orders.empty()) return {Phase::rework, claimed.reason};
-  record_facts(session_, {&pull, 1});
   const auto now = decide_now(session_, pull);
   return now.action == Action::rework ? Decision{Phase::paused, claimed.reason} : now;
+}
+
+// For a refusal that only acting could show, which the summary could not otherwise know of.
+void Pass::remember(const Pull& pull, const Decision& decision) {
+  if (!waits_on_person(decision.phase)) return;
+  const auto policy = session_.policy(pull.subject.repo);
+  session_.store().update(fmt::format("Record why {} waits", pull.subject),
+                          [&](State& state) { record_pull(state, pull, decision, policy, sys::now()); });
 }
 
 Standing Pass::rest(Pull pull, Decision decision) {

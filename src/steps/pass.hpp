@@ -57,6 +57,7 @@ class Pass {
   std::optional<Decision> review(const Pull& pull, const Decision& decision);
   std::optional<Decision> merge(const Pull& pull, const Decision& decision);
   Decision rework(const Pull& pull, const Decision& decision);
+  void remember(const Pull& pull, const Decision& decision);
   Standing rest(Pull pull, Decision decision);
 
   Session& session_;

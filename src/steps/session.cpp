@@ -99,6 +99,8 @@ const RepoName& Session::home() {
   return *home;
 }
 
+std::optional<RepoName> Session::known_home() { return parts_->find_home(); }
+
 bool Session::dry_run() const { return parts_->dry_run; }
 
 std::optional<RunId> Session::run() const {

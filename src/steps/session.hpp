@@ -31,6 +31,7 @@ class Session {
   ~Session();
 
   const RepoName& home();
+  std::optional<RepoName> known_home();  // nothing in a checkout that is not from GitHub
   bool dry_run() const;
   std::optional<RunId> run() const;  // nothing outside Actions
 
