@@ -1,0 +1,17 @@
+// Recognises a process group again from a later run, after its id may have been given to another.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace cs::sys {
+
+std::string host_name();
+
+// A line that a person can read, and that `running_group` takes.
+std::string mark_of_group(int group);
+
+// The group's id, where the mark is from this machine and one of the group's processes still runs.
+std::optional<int> running_group(const std::string& mark);
+
+}  // namespace cs::sys
