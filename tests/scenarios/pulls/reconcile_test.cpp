@@ -1,0 +1,70 @@
+#include "story.hpp"
+
+TEST_CASE("reconcile makes up for dropped events") {
+  Story story({.labels = {merge_label}});
+  story.repo.pass_ci(story.number);
+  story.run({"reconcile", "--dry-run"}).expect();
+  CHECK(story.github.server.count(standin::is_write) == 0);
+  CHECK(story.run({"reconcile", "--format", "json"}).expect().json()["pulls"][0]["phase"] == "done");
+}
+
+TEST_CASE("reconcile records a pull request that was closed unseen") {
+  Story story({.branch = "fix/1-claude"});
+  story.approve_and_pass();
+  story.repo.merge(story.number);
+  CHECK(story.run({"reconcile"}).expect().says("acme/shop#1 done"));
+  CHECK(story.run({"reconcile"}).expect().says("Looked at 0"));
+}
+
+TEST_CASE("reconcile over 100 quiet pull requests makes at most 10 requests") {
+  Story story;
+  story.use_pat();
+  story.approve_and_pass();
+  for (int number = 2; number <= 100; ++number) {
+    auto copy = story.pull();
+    copy.number = story.repo->last_number = number;
+    copy.id = story.github.site.next_id();
+    story.repo->pulls.emplace(number, copy);
+  }
+  story.step(story.repo.workflow_dispatch()).expect();
+  story.github.server.clear_log();
+  CHECK(rig::occurrences(story.step(story.repo.workflow_dispatch()).expect().out, " approved: ") == 100);
+  CHECK(story.github.server.count() <= 10);
+  CHECK(story.github.server.count(standin::is_write) == 0);
+}
+
+TEST_CASE("one pull request's failure stops no other") {
+  Story story;
+  const auto second = story.repo.open_pull();
+  story.github.server.inject(request_to("POST", "/pulls/1/reviews"), {.status = 403}, standin::Server::always);
+  CHECK(story.run({"reconcile"}).expect(3).says("acme/shop#1"));
+  CHECK(story.repo.pull(second.number).reviews.size() == 1);
+}
+
+TEST_CASE("a hub serves only the repositories that it lists, and takes no payload on trust") {
+  rig::World world;
+  world.use_pat();
+  const auto product = world.github.create("acme/app");
+  world.github.create("acme/other").open_pull();
+  world.configure("[hub]\nrepos = ['Acme/App']\n");
+  const auto number = product.open_pull().number;
+
+  CHECK(world.step(world.repo.dispatch("cross-review", {{"repo", "acme/other"}, {"pr", 1}}))
+            .expect(2)
+            .says("does not serve"));
+  CHECK(world.models.calls().empty());
+  world.step(world.repo.dispatch("pr-merged", {{"repo", "acme/app"}, {"pr", std::to_string(number)}, {"merged", true}}))
+      .expect();
+  CHECK(product.pull(number).reviews.size() == 1);
+  CHECK(world.run({"explain", "--product", "acme/app", "--pr", "1"}).expect().says("waiting"));
+  CHECK(product.tip("countersign/state").empty());
+}
+
+TEST_CASE("a corrupt state file stops the step before any spend") {
+  Story story;
+  story.write_state("{ not json");
+  const auto before = story.repo.tip("countersign/state");
+  CHECK(story.step(story.opened).expect(3).says("state.json"));
+  CHECK(story.repo.tip("countersign/state") == before);
+  CHECK(story.models.calls().empty());
+}
