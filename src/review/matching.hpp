@@ -1,4 +1,5 @@
 // Which findings describe the same defect. A false match hides a defect, so doubt means no match.
+// An empty path, or line 0, means that the place is not known, and the text alone decides.
 #pragma once
 
 #include <cstddef>
@@ -16,8 +17,11 @@ struct Match {
   double similarity = 0;
 };
 
-// Pairs two reviewers' findings, or two rounds', by path, lines, title and body; the best pair first.
-// No finding is in two pairs. An empty path, or line 0, means that the place is not known.
+// Every pair of two reviewers' findings, or two rounds', that agrees; the best pair first.
+// A finding is in several pairs where the other side reports its defect more than once.
+std::vector<Match> agreeing_findings(std::span<const Finding> left, std::span<const Finding> right);
+
+// Of those, the pairs to merge: no finding is in two, so one reviewer's findings never hide each other.
 std::vector<Match> match_findings(std::span<const Finding> left, std::span<const Finding> right);
 
 }  // namespace cs::review
