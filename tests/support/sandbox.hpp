@@ -25,9 +25,9 @@ class Sandbox {
   Env env;                  // holds no key or token until a stand-in supplies one
   standin::Server nowhere;  // answers 404 for each service that has no stand-in here
 
-  // Points the binary at a stand-in, whose env() gives its URLs and dummy keys.
+  // Points the binary at a stand-in, whose environment() gives its URLs and dummy keys.
   void use(const auto& service) {
-    for (const auto& [name, value] : service.env()) env[name] = value;
+    for (const auto& [name, value] : service.environment()) env[name] = value;
   }
   void install(const std::string& name);                             // puts the real tool on PATH
   void install(const std::string& name, const std::string& script);  // puts a script there instead
