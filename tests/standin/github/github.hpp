@@ -140,6 +140,7 @@ class GitHub {
     int times = 0;
   };
   Stale stale_;
+  std::size_t events_taken_ = 0;
   std::vector<Json> traffic_;
   rig::TempDir dir_;
   std::unique_ptr<gh::Api> api_;
