@@ -120,6 +120,7 @@ Value review_node(Act& act, Pull& pull, Review& review) {
 Value merge_field(Act& act, Pull& pull, Text field) {
   if (field == "merged") return pull.merged();
   if (field == "mergedAt") return time_json(pull.merged() ? pull.closed_at : 0);
+  if (field == "mergeQueueEntry") return pull.queued ? Json{{"enqueuer", actor_node(pull.queued_by).json}} : Json();
   if (field == "mergedBy") return actor_node(pull.merged_by);
   if (field == "mergeCommit") return pull.merged() ? commit_node(act, pull.merge_commit) : Value(nullptr);
   if (field != "mergeable" && field != "mergeStateStatus") return Value::unknown();

@@ -18,7 +18,9 @@ Value object_node(Act& act, Text expression) {
   const std::string path = expression.substr(colon + 1);
   if (const auto text = rig::file_at(act.repo.path, *sha, path)) {
     const bool binary = text->find('\0') != std::string::npos;
+    const std::string oid = rig::git(act.repo.path, {"rev-parse", *sha + ":" + path});
     return Json{{"__typename", "Blob"},
+                {"oid", oid},
                 {"text", binary ? Json() : Json(text->substr(0, 512'000))},
                 {"isBinary", binary},
                 {"isTruncated", text->size() > 512'000},

@@ -139,6 +139,7 @@ void enqueue(const Act& act, Pull& pull, Text expected_head) {
   if (!rules_for(act.repo, pull).merge_queue) throw Refusal(422, "Merge queue is not enabled for this branch");
   if (const auto state = merge_state(act.repo, pull); !state.reason.empty()) throw Refusal(422, state.reason);
   if (std::exchange(pull.queued, true)) throw Refusal(422, "Pull request is already in the queue");
+  pull.queued_by = act.by.login;
   pull.auto_merge.reset();
   emit_about(act, pull, "enqueued");
 }

@@ -85,6 +85,7 @@ struct Pull : Issue {
   std::string merge_commit, merged_by, merge_method;
   std::optional<AutoMerge> auto_merge;
   bool queued = false;
+  std::string queued_by;
 
   std::string previous_head;
   int stale_reads = 0;        // so many requests still show `previous_head`
