@@ -23,11 +23,6 @@ bool is_same_work(const Unfinished& earlier, const Work& work) {
   return work.kind == LeaseKind::implement ? earlier.agent == work.agent : earlier.head == work.head;
 }
 
-Totals totals_of_day(const State& state, Time now) {
-  const auto found = state.days.find(format_day(now));
-  return found == state.days.end() ? Totals{} : found->second;
-}
-
 double left_for_subject(const State& state, const Subject& subject, const BudgetSettings& budget) {
   if (subject.number == 0) return std::numeric_limits<double>::infinity();
   const auto& record = record_of(state, subject);
@@ -96,7 +91,7 @@ std::optional<std::string> budget_shortfall(const State& state, const Claim& cla
         "`countersign reset --pr {0}`.",
         number, text::count(budget.attempts_per_pr, "attempt"));
   }
-  const auto today = totals_of_day(state, now);
+  const auto today = totals_on(state, now);
   if (const double left = budget.per_day - today.spent_usd; too_little(left)) {
     return fmt::format("The day's budget {}. Wait for 00:00 UTC, or raise budget.per_day.",
                        shortfall(left, budget.per_day));
@@ -199,7 +194,7 @@ ClaimResult claim(State& state, const Claim& claim, const BudgetSettings& budget
 
   const double reserved =
       std::min({std::max(claim.limit_usd, claim.estimate_usd), left_for_subject(state, claim.subject, budget),
-                budget.per_day - totals_of_day(state, now).spent_usd});
+                budget.per_day - totals_on(state, now).spent_usd});
   const Lease lease{claim.id, claim.kind, claim.agent, claim.head, now, now + claim.duration, claim.run, reserved};
   auto& record = touch(state, claim.subject, now);
   std::erase_if(record.leases, [&](const Lease& earlier) { return earlier.expires_at <= now; });

@@ -1,19 +1,14 @@
 #include "core/scores.hpp"
 
-#include <algorithm>
 #include <limits>
+
+#include "core/window.hpp"
 
 namespace cs {
 namespace {
 
 // Reaching "approved and green" in this time gives half of the speed term.
 constexpr double par_seconds = 4 * 60 * 60;
-
-double speed_term(std::vector<double> seconds) {
-  std::ranges::sort(seconds);
-  const double median = (seconds[(seconds.size() - 1) / 2] + seconds[seconds.size() / 2]) / 2;
-  return par_seconds / (par_seconds + median);
-}
 
 double smoothed_rate(int hits, int total) { return (hits + 1.0) / (total + 2.0); }
 
@@ -45,17 +40,17 @@ Score score_of(const State& state, const AgentName& agent, const std::optional<R
   score.terms.build = smoothed_rate(score.passed, score.builds);
   score.terms.approval = smoothed_rate(approved, score.pulls);
   if (score.pulls > 0) {
-    score.terms.speed = speed_term(std::move(seconds));
+    score.terms.speed = par_seconds / (par_seconds + median(std::move(seconds)));
     score.terms.rework = 1 / (1 + rounds / score.pulls);
   }
   score.value = score_value(score.terms);
   return score;
 }
 
-double score_on(const State& state, const AgentName& agent, const std::string& day) {
+ScoreTerms terms_on(const State& state, const AgentName& agent, const std::string& day) {
   const auto& history = record_of(state, agent).history;
   const auto after = history.upper_bound(day);
-  return score_value(after == history.begin() ? ScoreTerms{} : std::prev(after)->second);
+  return after == history.begin() ? ScoreTerms{} : std::prev(after)->second;
 }
 
 std::vector<AgentName> known_agents(const State& state, const Config& config) {

@@ -25,8 +25,8 @@ double score_value(const ScoreTerms& terms);
 // With `repo`, from that repository's share of the windows.
 Score score_of(const State& state, const AgentName& agent, const std::optional<RepoName>& repo = std::nullopt);
 
-// The score at the end of a day, as far as the history reaches.
-double score_on(const State& state, const AgentName& agent, const std::string& day);
+// At the end of a day, as far as the history reaches.
+ScoreTerms terms_on(const State& state, const AgentName& agent, const std::string& day);
 
 // The configured agents, then any others that have a record.
 std::vector<AgentName> known_agents(const State& state, const Config& config);

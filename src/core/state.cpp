@@ -66,6 +66,11 @@ const AgentRecord& record_of(const State& state, const AgentName& agent) {
   return found == state.agents.end() ? none : found->second;
 }
 
+Totals totals_on(const State& state, Time day) {
+  const auto found = state.days.find(format_day(day));
+  return found == state.days.end() ? Totals{} : found->second;
+}
+
 SubjectRecord& touch(State& state, const Subject& subject, Time now) {
   auto& record = state.repos[subject.repo].subjects[subject.number];
   record.touched_at = now;

@@ -203,6 +203,8 @@ struct State {
 const SubjectRecord& record_of(const State& state, const Subject& subject);
 const AgentRecord& record_of(const State& state, const AgentName& agent);
 
+Totals totals_on(const State& state, Time day);
+
 // The record to change, made if need be. The least recently touched issues and closed pull
 // requests are dropped first.
 SubjectRecord& touch(State& state, const Subject& subject, Time now);
