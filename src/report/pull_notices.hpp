@@ -11,6 +11,8 @@ namespace cs::report {
 // A label rule's tier, else the configured one.
 NoticeTier tier_of(const Pull& pull, const State& state, const Config& config);
 
+std::string headline_of(const Pull& pull, const Decision& decision);
+
 // How it stands, with the buttons that make sense: a decision where it waits for a person's answer.
 Notice card_of(const Pull& pull, const Decision& decision, const State& state, const Policy& policy);
 
