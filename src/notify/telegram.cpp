@@ -80,8 +80,8 @@ Telegram::Telegram(bool receiver) : chat_(sys::env("TELEGRAM_CHAT_ID").value_or(
   base_url_ = fmt::format("{}/bot{}/", sys::env_url("TELEGRAM_API_URL", "https://api.telegram.org"), *token);
 }
 
-bool Telegram::is_our_chat(const Update& update) const {
-  return update.chat == update.user || std::to_string(update.chat) == chat_ || text::iequals(update.chat_name, chat_);
+bool Telegram::is_notice_chat(const Update& update) const {
+  return std::to_string(update.chat) == chat_ || text::iequals(update.chat_name, chat_);
 }
 
 http::Response Telegram::attempt(std::string_view method, const json::Value& body, Seconds wait) const {

@@ -31,8 +31,7 @@ class Telegram {
   // `receiver` says whether presses get to us. Error(invalid) names a variable that is missing.
   explicit Telegram(bool receiver);
 
-  // Whether this came from the configured chat, or from the sender's own chat with the bot.
-  bool is_our_chat(const Update& update) const;
+  bool is_notice_chat(const Update& update) const;  // TELEGRAM_CHAT_ID
 
   std::int64_t send(const Notice& notice) const;
   void reply(const Update& to, const Notice& notice) const;

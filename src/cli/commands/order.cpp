@@ -1,0 +1,44 @@
+#include "steps/orders/order.hpp"
+
+#include "cli/command.hpp"
+#include "core/text.hpp"
+#include "notify/wording.hpp"
+#include "steps/once.hpp"
+#include "sys/crypto.hpp"
+
+namespace cs::cli {
+namespace {
+
+Exit run_order(const Arguments& arguments) {
+  steps::Session session(arguments.repo(), arguments.dry_run());
+  const auto target = arguments.text("in");
+  const auto result = steps::place_order(session, {.key = steps::wish_key("order", sys::random_hex(20)),
+                                                   .text = text::join(arguments.operands, " "),
+                                                   .from = "from the command line",
+                                                   .repo = target ? std::optional(parse_repo(*target)) : std::nullopt});
+  auto value = json::object({{"outcome", result.outcome}, {"text", result.text}, {"cost_usd", result.cost_usd}});
+  if (result.issue) {
+    steps::start_routing(session, result.issue->subject);
+    value.set("repo", result.issue->subject.repo).set("issue", result.issue->subject.number);
+    value.set("title", result.issue->title).set("url", result.issue->url);
+  }
+  arguments.print(notify::plain_text(steps::order_notice(result)), value);
+  if (result.outcome == steps::OrderOutcome::failed) return Exit::unfinished;
+  return result.issue || result.outcome == steps::OrderOutcome::planned ? Exit::done : Exit::no;
+}
+
+}  // namespace
+
+void add_order(CommandTable& table) {
+  table.push_back(
+      {.name = "order",
+       .summary = "Turn an order in your own words into a labelled issue with acceptance criteria",
+       .operands = {"TEXT..."},
+       .options = {{"in", "OWNER/NAME", "Which of a hub's repositories gets the issue (default: the agent picks)"},
+                   repo_option()},
+       .writes = true,
+       .example = "countersign order \"Let customers download their invoices as CSV\"",
+       .run = run_order});
+}
+
+}  // namespace cs::cli

@@ -1,0 +1,89 @@
+#include <algorithm>
+
+#include "core/breaker.hpp"
+#include "core/text.hpp"
+#include "github/comments.hpp"
+#include "github/opening.hpp"
+#include "report/pull_notices.hpp"
+#include "steps/chat/answer.hpp"
+#include "steps/observe.hpp"
+#include "store/state_store.hpp"
+#include "sys/clock.hpp"
+
+namespace cs::steps {
+namespace {
+
+// These vouch for code or discard it, so the person must have seen the commit.
+bool needs_seen_commit(CommandKind kind, const Pull& pull) {
+  return kind == CommandKind::approve || kind == CommandKind::merge || kind == CommandKind::reject ||
+         (kind == CommandKind::review && pull.fork);
+}
+
+// The pull request as it stands, with `why` on top and a button for each thing that can be done.
+ChatAnswer decline_wish(Session& session, const Standing& standing, std::string why,
+                        std::optional<CommandKind> offer = std::nullopt) {
+  Notice reply = card_reply(session, standing);
+  reply.body = reply.title + "\n" + reply.body;
+  reply.title = std::move(why);
+  if (offer && std::ranges::count(reply.buttons, *offer) == 0) reply.buttons.insert(reply.buttons.begin(), *offer);
+  return {.reply = reply, .seen = standing};
+}
+
+}  // namespace
+
+Standing standing_of(Session& session, const Subject& subject) {
+  Pull pull = observe(session, subject);
+  Decision decision = decide_now(session, pull);
+  return {std::move(pull), std::move(decision)};
+}
+
+Notice card_reply(Session& session, const Standing& standing) {
+  return report::card_of(standing.pull, standing.decision, session.store().read(),
+                         session.policy(standing.pull.subject.repo));
+}
+
+ChatAnswer act_on_pull(Session& session, const PullWish& wish) {
+  const Standing before = standing_of(session, wish.subject);
+  const Pull& pull = before.pull;
+  const std::string_view verb = name_of(wish.kind);
+  if (pull.incomplete) fail(ErrorKind::transient, "could not read all of {}: {}", pull.subject, *pull.incomplete);
+  if (pull.state != PullState::open) {
+    return decline_wish(
+        session, before,
+        fmt::format("{} is {} already", pull.subject, pull.state == PullState::merged ? "merged" : "closed"));
+  }
+  if (!pull.head.str().starts_with(wish.commit)) {
+    return decline_wish(session, before,
+                        fmt::format("Nothing was done: that was for commit {}, and {} is now at {}",
+                                    wish.commit.substr(0, 7), pull.subject, short_sha(pull.head)));
+  }
+  if (wish.commit.empty() && needs_seen_commit(wish.kind, pull)) {
+    return decline_wish(session, before,
+                        fmt::format("Nothing was done yet: confirm that you mean commit {}", short_sha(pull.head)),
+                        wish.kind);
+  }
+  if (wish.kind == CommandKind::rework && pull.fork) {
+    return decline_wish(session, before, "Nothing was done: agents never write to a fork");
+  }
+  if (session.dry_run()) return {.reply = {.title = fmt::format("Would ask to {} {}", verb, pull.subject)}};
+
+  github::relay_command(
+      session.github(), pull.subject,
+      {.kind = wish.kind, .by = wish.by, .head = pull.head.str(), .text = wish.text, .key = wish.key});
+  if (wish.kind == CommandKind::reject) github::close_pull(session.github(), pull.subject);
+  return {.reply = {.title = fmt::format("Recorded: {} {} at {}", verb, pull.subject, short_sha(pull.head)),
+                    .url = pull.url},
+          .acted = true,
+          .next = {.pull = pull.subject}};
+}
+
+ChatAnswer reset_agent(Session& session, const std::string& name) {
+  const AgentName agent = session.config().agent(parse_agent(name)).name;
+  bool cleared = false;
+  session.store().update(fmt::format("Reset the breaker of {}", agent),
+                         [&](State& state) { cleared = reset_breaker(state, agent, sys::now()); });
+  return {.reply = {.title = fmt::format("{} {}", agent, cleared ? "may work again" : "had nothing to reset")},
+          .acted = cleared};
+}
+
+}  // namespace cs::steps

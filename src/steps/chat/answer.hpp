@@ -1,0 +1,40 @@
+// What each press and chat command does, once it is known who asks and that it is their turn.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/chat.hpp"
+#include "steps/announce.hpp"
+#include "steps/phone_events.hpp"
+
+namespace cs::steps {
+
+struct ChatAnswer {
+  Notice reply;
+  bool acted = false;
+  FollowUp next;
+  std::optional<Standing> seen;  // the pull request's message may be out of date
+};
+
+struct PullWish {
+  std::string key;
+  CommandKind kind = CommandKind::hold;
+  Subject subject;
+  std::string commit;  // the SHA that the person saw, or the start of one that they typed
+  std::string by;
+  std::string text;
+};
+
+// Posts the wish as a command comment, which `decide` weighs like any other. It never merges.
+ChatAnswer act_on_pull(Session& session, const PullWish& wish);
+
+// For help, status, list, pending, digest and scores.
+ChatAnswer look_up(Session& session, const ChatCommand& command);
+
+ChatAnswer reset_agent(Session& session, const std::string& name);
+
+Standing standing_of(Session& session, const Subject& subject);
+Notice card_reply(Session& session, const Standing& standing);
+
+}  // namespace cs::steps

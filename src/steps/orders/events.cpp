@@ -1,0 +1,121 @@
+// Orders that arrive as an issue's label or as a dispatch.
+#include "core/markdown.hpp"
+#include "core/text.hpp"
+#include "github/comments.hpp"
+#include "github/issues.hpp"
+#include "steps/announce.hpp"
+#include "steps/once.hpp"
+#include "steps/orders/order.hpp"
+#include "steps/phone_events.hpp"
+#include "store/state_store.hpp"
+#include "sys/clock.hpp"
+
+namespace cs::steps {
+namespace {
+
+constexpr std::string_view clarification_label = "needs-clarification";
+
+std::string order_left_open(const OrderResult& result) {
+  const bool unclear = result.outcome == OrderOutcome::unclear;
+  return fmt::format(
+      "**{}.** {}\n\n{} the label `{}` on again.", order_notice(result).title, markdown::prose(result.text),
+      unclear ? "Add the answer to this issue's description, then put" : "To try again, put", order_label);
+}
+
+// `answer` tells the person on GitHub, and gives the address at which it did.
+FollowUp order_once(Session& session, Order order, const std::function<std::string(const OrderResult&)>& answer) {
+  const Wish wish{order.key, order.key};
+  const Turn turn = begin_once(session, wish);
+  if (turn == Turn::done) return {"This order was handled before."};
+  if (turn == Turn::busy) return {"Another job is handling this order."};
+  order.again = turn == Turn::again;
+  OrderResult result{.text = "It was tried several times without an end; see the runs' logs."};
+  try {
+    if (turn != Turn::given_up) result = place_order(session, order);
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::transient) throw;
+    result = {OrderOutcome::refused, error.what()};
+  }
+  Notice notice = order_notice(result);
+  FollowUp next{result.issue ? notice.title : notice.title + ": " + result.text};
+  if (session.dry_run()) return next;
+
+  const std::string url = answer(result);
+  notice.id = order.key;
+  notice.at = sys::now();
+  if (result.issue) {
+    next.issue = result.issue->subject;
+  } else {
+    notice.url = url;
+  }
+  session.store().update("Finish " + wish.key, [&](State& state) {
+    end_wish(state.outbox, wish, true);
+    queue_notice(state.outbox, notice, sys::now());
+  });
+  announce(session);
+  return next;
+}
+
+}  // namespace
+
+FollowUp on_order_label(Session& session, const Subject& issue) {
+  session.require_served(issue.repo);
+  auto& client = session.github();
+  const Issue seen = github::observe_issue(client, issue, session.config().github);
+  const IssueLabel* label = trusted_label(seen, order_label);
+  if (!seen.open) return {fmt::format("{} is closed.", issue)};
+  if (label == nullptr) return {fmt::format("{} has no {} label from someone with write access.", issue, order_label)};
+  const auto wording = text_as_of(seen, label->at);
+  if (!wording) return {fmt::format("{} was edited after it was labelled; put the label on again.", issue)};
+
+  const Order order{.key = wish_key("order", label->event),
+                    .text = wording->title + "\n\n" + wording->body,
+                    .from = fmt::format("by {} in {}", markdown::code(label->by), issue),
+                    .repo = issue.repo == session.home() ? std::nullopt : std::optional(issue.repo)};
+  return order_once(session, order, [&](const OrderResult& result) {
+    github::put_comment(
+        client, issue, order.key,
+        result.issue ? fmt::format("This order is now {}.", result.issue->subject) : order_left_open(result));
+    if (result.outcome == OrderOutcome::unclear) github::add_labels(client, issue, {std::string(clarification_label)});
+    if (result.issue) {
+      github::remove_label(client, issue, std::string(clarification_label));
+      github::close_issue(client, issue);
+    } else {
+      github::remove_label(client, issue, std::string(order_label));
+    }
+    return seen.url;
+  });
+}
+
+FollowUp on_order_dispatch(Session& session, const json::View& client_payload) {
+  const std::string wording = client_payload["text"].is_text() ? client_payload["text"].str() : "";
+  if (text::trim(wording).empty()) return {"The dispatch holds no order: client_payload.text is missing or empty."};
+  // Without a time, only the same run is the same order.
+  const std::string when =
+      client_payload["at"].present() ? client_payload["at"].dump() : std::to_string(session.run().value_or(RunId()).id);
+  const std::string via = client_payload["via"].is_text() ? text::clip(client_payload["via"].text(), 40) : "";
+  const Order order{.key = wish_key("order", when + " " + wording),
+                    .text = wording,
+                    .from = via.empty() ? "by dispatch" : "through " + markdown::code(via)};
+
+  // The sender gets no reply, so an order that cannot be placed is kept as an issue of its own.
+  return order_once(session, order, [&](const OrderResult& result) -> std::string {
+    if (result.issue) return result.issue->url;
+    auto& client = session.github();
+    const GitHubSettings& settings = session.config().github;
+    const std::string key = order.key + "-open";
+    auto kept = github::find_order_issue(client, session.home(), key, sys::now() - notice_lifetime, settings);
+    if (!kept) {
+      kept = github::create_order_issue(client, session.home(),
+                                        {key,
+                                         text::clip(text::one_line(wording), 100),
+                                         markdown::fence(text::clip(wording, 60'000)),
+                                         {std::string(clarification_label)}},
+                                        settings);
+    }
+    github::put_comment(client, kept->subject, order.key, order_left_open(result));
+    return kept->url;
+  });
+}
+
+}  // namespace cs::steps
