@@ -104,6 +104,18 @@ bool line_asks_for_rework(std::string_view line) {
   return false;
 }
 
+bool has_skip_marker(std::string_view line) {
+  const auto lowered = text::lower(line);
+  return std::ranges::any_of(std::array{"[skip-review]", "[rework-round]", "[bot-tag]", "[consensus-report]"},
+                             [&](const char* marker) { return text::contains(lowered, marker); });
+}
+
+// solo-cto-agent posts under a person's token, and its old reports stay on open pull requests.
+bool is_predecessors_post(std::string_view body) {
+  return std::ranges::any_of(std::array{"<!-- review-engine", "<!-- cross-review", "<!-- visual-review"},
+                             [&](const char* marker) { return text::trim(body).starts_with(marker); });
+}
+
 }  // namespace
 
 std::string post_marker(std::string_view key) {
@@ -120,7 +132,9 @@ std::vector<Command> parse_commands(std::string_view original) {
   if (is_our_post(body)) return {};
   std::vector<Command> commands;
   bool in_words = false;
+  bool skips = is_predecessors_post(body);
   for (const auto& line : spoken_lines(body)) {
+    skips = skips || has_skip_marker(line.spoken);
     if (auto command = slash_command(line)) {
       commands.push_back(std::move(*command));
       continue;
@@ -138,6 +152,10 @@ std::vector<Command> parse_commands(std::string_view original) {
     if (commands.size() == 1 && !whole.starts_with('/')) command.text = whole;
   }
   if (in_words) commands.push_back({.kind = CommandKind::rework, .text = whole});
+  // A marker stops what would spend; it never swallows a /hold.
+  std::erase_if(commands, [&](const Command& command) {
+    return skips && (command.kind == CommandKind::rework || command.kind == CommandKind::review);
+  });
   return commands;
 }
 

@@ -16,7 +16,8 @@ std::string post_marker(std::string_view key);
 bool is_our_post(std::string_view body);
 
 // Slash commands at the start of a line, and REWORK or "changes requested" as an instruction.
-// Quotes, code, hidden text and our own posts hold none. Leaves `id`, `by` and `at` unset.
+// Quotes, code, hidden text and our own posts hold none, and a marker such as [skip-review] cancels
+// review and rework. Leaves `id`, `by` and `at` unset.
 std::vector<Command> parse_commands(std::string_view body);
 
 // A command from chat as the body of a comment, to follow the marker of `relay_key`.

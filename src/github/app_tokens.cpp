@@ -16,6 +16,12 @@ std::string AppTokens::token(const RepoName& repo) {
   return tokens_.at(repo).value;
 }
 
+Permissions AppTokens::permissions(const RepoName& repo) {
+  const std::lock_guard lock(mutex_);
+  if (!tokens_.contains(repo)) renew(repo);
+  return tokens_.at(repo).permissions;
+}
+
 void AppTokens::expect(const std::vector<RepoName>& repos) {
   const std::lock_guard lock(mutex_);
   expected_.insert(repos.begin(), repos.end());
@@ -81,7 +87,11 @@ void AppTokens::renew(const RepoName& repo) {
   if (!reply.ok()) fail_call(reply, fmt::format("get the App's token for {}", repo));
 
   const json::Document granted(reply.body, "GitHub's reply");
-  const Token token{granted["token"].str(), granted["expires_at"].time()};
+  Token token{granted["token"].str(), granted["expires_at"].time()};
+  if (granted["permissions"].present()) {
+    for (const auto& entry : granted["permissions"].members())
+      token.permissions.emplace(entry.first, entry.second.text());
+  }
   sys::remember_secret(token.value);
   for (const auto& name : scope) tokens_[name] = token;
 }

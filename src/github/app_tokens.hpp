@@ -18,6 +18,7 @@ class AppTokens {
   AppTokens(Credentials app, std::string api_url) : app_(std::move(app)), api_url_(std::move(api_url)) {}
 
   std::string token(const RepoName& repo);
+  Permissions permissions(const RepoName& repo);
   void expect(const std::vector<RepoName>& repos);
   void forget(const RepoName& repo);  // GitHub refused its token
 
@@ -25,6 +26,7 @@ class AppTokens {
   struct Token {
     std::string value;
     Time expires_at;
+    Permissions permissions;
   };
 
   std::string signed_jwt() const;

@@ -86,6 +86,10 @@ git::Remote Client::remote(const RepoName& repo) {
   return {fmt::format("{}/{}.git", parts_->urls.server, repo), token(repo)};
 }
 
+std::optional<Permissions> Client::permissions(const RepoName& repo) {
+  return parts_->app ? std::optional(parts_->app->permissions(repo)) : std::nullopt;
+}
+
 void Client::expect_repos(const std::vector<RepoName>& repos) {
   if (parts_->app) parts_->app->expect(repos);
 }

@@ -54,6 +54,7 @@ class Client {
   // An App's token is made for `repo` alone and renewed before it expires, so ask again for each use.
   std::string token(const RepoName& repo);
   git::Remote remote(const RepoName& repo);
+  std::optional<Permissions> permissions(const RepoName& repo);  // GitHub tells only an App
   // Before visiting many repositories: lets an App make one token for each owner's share of them.
   void expect_repos(const std::vector<RepoName>& repos);
 

@@ -1,6 +1,7 @@
 // Where GitHub is and how we sign in, from the environment.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,6 +14,8 @@ inline constexpr std::string_view actions_login = "github-actions[bot]";
 
 enum class TokenKind { actions, personal, app };
 constexpr auto names(TokenKind) { return std::to_array<std::string_view>({"actions", "personal", "app"}); }
+
+using Permissions = std::map<std::string, std::string>;  // such as {"pull_requests", "write"}
 
 struct Credentials {
   TokenKind kind = TokenKind::actions;

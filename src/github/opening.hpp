@@ -15,6 +15,7 @@ struct BranchPull {
   PullState state = PullState::open;
   Sha head;
   std::string base_ref;
+  Time created_at;
 };
 
 // Open or not, newest first. A fork's branch of the same name does not count.
