@@ -33,6 +33,7 @@ json::Value work_task_to_json(const Task& task) {
     return json::object({{"agent", share.agent}, {"branch", share.branch}, {"pull", share.pull}});
   };
   return json::object({{"assignments", json::array_of(task.assignments, assignment)},
+                       {"dual", task.dual},
                        {"label_event", task.label_event},
                        {"labelled_at", task.labelled_at},
                        {"labelled_by", task.labelled_by},
@@ -48,6 +49,7 @@ Task work_task_from_json(const json::View& view) {
     task.assignments.push_back(
         {AgentName(share["agent"].text()), share["branch"].str(), share["pull"].small_integer()});
   }
+  task.dual = view["dual"].boolean_or(false);
   task.label_event = view["label_event"].str();
   task.labelled_at = view["labelled_at"].time();
   task.labelled_by = view["labelled_by"].str();

@@ -12,6 +12,7 @@ const IssueLabel* trusted_label(const Issue& issue, std::string_view name) {
 // GitHub's times are whole seconds, so an edit in the label's own second counts as later.
 std::optional<IssueText> text_as_of(const Issue& issue, Time time) {
   const auto rename = std::ranges::find_if(issue.renames, [&](const Rename& change) { return change.at >= time; });
+  if (issue.renames_missing && rename == issue.renames.begin()) return std::nullopt;
   const auto& title = rename == issue.renames.end() ? issue.title : rename->previous_title;
   if (!issue.edited_at || *issue.edited_at < time) return IssueText{title, issue.body};
 

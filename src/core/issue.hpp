@@ -40,6 +40,7 @@ struct Issue {
   std::optional<Time> edited_at;   // of the body
   std::vector<Rename> renames;     // oldest first, as are `versions`
   std::vector<BodyVersion> versions;
+  bool renames_missing = false;  // there were more, before the first of `renames`
 };
 
 const IssueLabel* trusted_label(const Issue& issue, std::string_view name);

@@ -58,12 +58,15 @@ struct Assignment {
 struct Task {
   std::string label_event;
   std::string labelled_by;
-  Time labelled_at;                     // agents get the text as it stood then
-  std::vector<Assignment> assignments;  // two for dual-review
+  Time labelled_at;  // agents get the text as it stood then
+  bool dual = false;
+  std::vector<Assignment> assignments;  // two for dual-review, once both have started
   std::map<AgentName, std::string> models;
   int max_rounds = 0;
   std::optional<NoticeTier> tier;
   int winner = 0;  // of two pull requests, the only one that may merge
+
+  std::string model_for(const AgentName& agent) const { return models.contains(agent) ? models.at(agent) : ""; }
 };
 
 // Why writing stopped until a person answers. On a pull request it holds for one head.

@@ -18,6 +18,7 @@ struct WorkOrder {
   std::vector<Runtime> runtimes;
   std::vector<std::string> keys;  // names of the only secrets that the job needs
   std::string digest;             // of the brief
+  int minutes = 0;                // the job's time limit
 };
 
 }  // namespace cs

@@ -15,10 +15,12 @@ namespace cs::github {
 Issue observe_issue(Client& client, const Subject& subject, const GitHubSettings& settings);
 
 struct ListedIssue {
-  int number = 0;
+  Subject subject;
   Time updated_at;
 };
-// The open issues that have any of these labels, oldest first.
-std::vector<ListedIssue> open_issues_with(Client& client, const RepoName& repo, const std::vector<std::string>& labels);
+// The open issues that have any of these labels, oldest first in each repository. One request covers
+// 25 repositories of one owner; one that cannot be read is left out, with a line of progress.
+std::vector<ListedIssue> open_issues_with(Client& client, const std::vector<RepoName>& repos,
+                                          const std::vector<std::string>& labels);
 
 }  // namespace cs::github
