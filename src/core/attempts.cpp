@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/breaker.hpp"
-#include "core/facts.hpp"
 #include "core/scores.hpp"
 #include "core/signature.hpp"
 #include "core/text.hpp"
@@ -73,14 +72,10 @@ std::vector<std::string> failures_to_show(const State& state, const AgentName& w
 }
 
 void end_attempt(State& state, const Subject& subject, const Lease& lease, const AttemptEnd& end, int round_cap,
-                 const BreakerSettings& breaker, Time now) {
+                 Time now) {
   if (!settle(state, subject, lease.id, {.spent_usd = end.spent_usd}, now)) return;
   const bool tests_failed = end.outcome == WorkOutcome::tests_failed;
   if (end.outcome == WorkOutcome::unavailable) mark_unavailable(state, lease.agent, text::clip(end.detail, 300), now);
-  if (tests_failed) {
-    record_build(state, {.id = "work-" + lease.id, .agent = lease.agent, .repo = subject.repo, .error = end.detail},
-                 breaker, now);
-  }
 
   // A trial that published nothing gives no build to judge it by, so the next job is the trial.
   if (end.outcome != WorkOutcome::published &&

@@ -38,10 +38,10 @@ struct AttemptEnd {
   std::string detail;
   double spent_usd = 0;
 };
-// Settles the lease. Failing tests are a failed build, an outage makes the agent unavailable, and
-// a rework that fails uses up a round, or leaves a question where another try cannot help.
+// Settles the lease. An outage makes the agent unavailable, and a rework
+// that fails uses up a round, or leaves a question where another try cannot help.
 void end_attempt(State& state, const Subject& subject, const Lease& lease, const AttemptEnd& end, int round_cap,
-                 const BreakerSettings& breaker, Time now);
+                 Time now);
 
 // "claude changed nothing: ..."
 std::string describe_end(const WorkAttempt& attempt);

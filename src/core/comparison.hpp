@@ -9,6 +9,10 @@
 
 namespace cs {
 
+constexpr auto names(Ci) {
+  return std::to_array<std::string_view>({"absent", "pending", "awaiting-approval", "cancelled", "failed", "passed"});
+}
+
 struct ChangeSize {
   int files = 0;
   int added = 0;

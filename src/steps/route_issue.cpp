@@ -7,6 +7,7 @@
 #include "github/issues.hpp"
 #include "github/opening.hpp"
 #include "steps/claim.hpp"
+#include "steps/observe.hpp"
 #include "steps/record_facts.hpp"
 #include "steps/writing/open_pull.hpp"
 #include "steps/writing/orders.hpp"
@@ -40,7 +41,8 @@ std::map<AgentName, BranchFacts> observe_branches(Session& session, const Subjec
     if (tip != refs.end()) facts.tip = tip->second;
     for (const auto& pull : pulls[i]) {
       const bool open = pull.state == PullState::open;
-      if (open || (facts.pull == 0 && pull.created_at > labelled_at)) facts = {facts.tip, pull.number, open};
+      if (open || (facts.pull == 0 && observe(session, {issue.repo, pull.number}).created_at > labelled_at))
+        facts = {facts.tip, pull.number, open};
     }
   }
   return branches;

@@ -25,7 +25,7 @@ Exit run_claim(const Arguments& arguments) {
   const auto pull = arguments.positive("pr");
   if (issue.has_value() == pull.has_value()) fail(ErrorKind::invalid, "Pass either --issue N or --pr N.");
   steps::Session session(arguments.repo(), arguments.dry_run());
-  const auto target = arguments.text("for");
+  const auto target = arguments.text("product");
   const Subject subject{target ? parse_repo(*target) : session.home(), issue ? *issue : *pull};
   session.require_served(subject.repo);
 
@@ -48,7 +48,7 @@ void add_claim(CommandTable& table) {
                    .summary = "Take the lease to implement an issue or rework a pull request",
                    .options = {{"issue", "N", "A labelled issue to implement"},
                                {"pr", "N", "A pull request to rework, or to review through a CLI"},
-                               {"for", "OWNER/NAME", "In a hub, the repository that the number belongs to"},
+                               {"product", "OWNER/NAME", "With a hub: the repository that the number belongs to"},
                                repo_option()},
                    .writes = true,
                    .example = "countersign claim --issue 42",

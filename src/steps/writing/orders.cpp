@@ -19,14 +19,12 @@ namespace {
 constexpr auto job_margin = std::chrono::minutes(15);
 constexpr auto lease_margin = std::chrono::minutes(60);
 
-// In Actions the CLI is installed later, by the work job, so only its login can be checked.
+// In Actions the program is installed later, by the work job, so at most its login can be checked.
 std::optional<std::string> why_not_set_up(const AgentConfig& agent) {
-  if (!sys::in_actions()) {
-    const auto reach = agents::reach_developer(agent);
-    return reach.by ? std::nullopt : std::optional(reach.missing);
-  }
-  if (agent.runtime == Runtime::command || !agents::credential_variables(agent).empty()) return std::nullopt;
-  return fmt::format("For {} to write, add the secret {}.", agent.name, agent.key_env);
+  const bool needs_no_login = agent.runtime == Runtime::command || (agent.key_env.empty() && !agent.base_url.empty());
+  const auto reach = agents::reach_developer(agent);
+  if (reach.by || (sys::in_actions() && needs_no_login)) return std::nullopt;
+  return fmt::format("For {} to write, {}.", agent.name, reach.missing);
 }
 
 std::vector<AgentName> likely_reviewers(const Config& config) {

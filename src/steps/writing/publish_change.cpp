@@ -10,6 +10,7 @@
 #include "github/issues.hpp"
 #include "steps/observe.hpp"
 #include "steps/patch_guard.hpp"
+#include "steps/scoring.hpp"
 #include "steps/writing/open_pull.hpp"
 #include "steps/writing/publish_parts.hpp"
 #include "store/state_store.hpp"
@@ -176,7 +177,11 @@ class ChangePublisher {
   void end(State& state, WorkOutcome outcome, const std::string& detail) const {
     const auto& config = session_.config();
     end_attempt(state, subject_, lease_, {outcome, detail, result_.cost_usd},
-                pull_ ? round_cap(*pull_, state, config) : 0, config.breaker, sys::now());
+                pull_ ? round_cap(*pull_, state, config) : 0, sys::now());
+    if (outcome != WorkOutcome::tests_failed) return;
+    record_and_announce_build(
+        state, {.id = "work-" + lease_.id, .agent = lease_.agent, .repo = subject_.repo, .error = detail}, config,
+        sys::now());
   }
 
   Session& session_;
