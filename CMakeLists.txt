@@ -4,6 +4,7 @@ project(countersign VERSION 0.1.0 LANGUAGES CXX)
 option(COUNTERSIGN_STATIC "Link a fully static binary; needs the archives from scripts/deps" OFF)
 option(COUNTERSIGN_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(COUNTERSIGN_TESTS "Build the tests and the stand-ins" OFF)
+set(COUNTERSIGN_ACTION "" CACHE STRING "OWNER/REPO@REF of the action that `init` pins by default")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

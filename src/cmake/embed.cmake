@@ -10,6 +10,7 @@ file(WRITE ${OUTPUT} "#include \"core/embedded.hpp\"
 std::span<const cs::EmbeddedFile> cs::embedded_files() {
   static constexpr EmbeddedFile files[] = {
       {\"version\", \"${VERSION}\"},
+      {\"action\", \"${ACTION}\"},
 ${entries}  };
   return files;
 }

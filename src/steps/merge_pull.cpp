@@ -13,7 +13,7 @@ Decision after_merge(const github::MergeResult& result, const Pull& pull) {
     case github::MergeOutcome::merged:
       return {Phase::done, fmt::format("Merged {} into {}.", short_sha(pull.head), pull.base_ref)};
     case github::MergeOutcome::armed:
-      return {Phase::waiting, "GitHub will merge it once the branch's rules are met."};
+      return {Phase::merge, "Handed to GitHub, which merges it once its rules are met."};
     case github::MergeOutcome::moved:
       return {Phase::unknown, "It changed just before the merge, so nothing was merged.", Action::observe_again};
     case github::MergeOutcome::refused:
@@ -25,7 +25,6 @@ Decision after_merge(const github::MergeResult& result, const Pull& pull) {
 }  // namespace
 
 Decision merge_pull(Session& session, const Pull& pull, const Decision& decision) {
-  if (pull.auto_merge_armed && decision.phase == Phase::blocked) return {decision.phase, decision.reason};
   auto& client = session.github();
   const auto rules = github::branch_rules(client, pull.subject.repo, pull.base_ref);
   // A direct merge by an administrator's token would pass over the rules that hold it back.
@@ -36,7 +35,6 @@ Decision merge_pull(Session& session, const Pull& pull, const Decision& decision
                                         rules.merge_queue ? "The branch has a merge queue." : decision.reason,
                                         status_context, pull.base_ref)};
   }
-  if (left_to_github && pull.auto_merge_armed) return after_merge({github::MergeOutcome::armed}, pull);
   if (const auto withheld = reserve_merge(session, pull)) return {Phase::blocked, *withheld};
   const auto method = session.config().merge.method;
   return after_merge(
@@ -46,7 +44,8 @@ Decision merge_pull(Session& session, const Pull& pull, const Decision& decision
 std::string answer_merge_queue(Session& session, const Pull& pull) {
   const auto decision = decide_now(session, pull);
   // A person may queue an approved pull request without the label.
-  const bool passes = decision.action == Action::merge || decision.phase == Phase::approved;
+  const bool passes =
+      decision.action == Action::merge || decision.phase == Phase::merge || decision.phase == Phase::approved;
   // The commit is taken from GitHub's own ref, never from the event.
   const auto prefix = fmt::format("refs/heads/gh-readonly-queue/{}/pr-{}-", pull.base_ref, pull.subject.number);
   std::string outcome = "It is not in the merge queue.";

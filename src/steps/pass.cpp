@@ -68,8 +68,7 @@ void Pass::advance_all(const std::vector<Pull>& pulls) {
     decisions.push_back(decide(pull, state, session_.policy(pull.subject.repo), sys::now()));
   for (std::size_t i = 0; i < pulls.size(); ++i) {
     try {
-      const bool handed_to_github = pulls[i].auto_merge_armed && decisions[i].phase == Phase::blocked;
-      if (decisions[i].action != Action::none && !handed_to_github) {
+      if (decisions[i].action != Action::none) {
         advance(pulls[i].subject);
       } else {
         mirror(pulls[i], decisions[i]);
@@ -85,7 +84,7 @@ void Pass::advance_all(const std::vector<Pull>& pulls) {
 void Pass::mirror(const Pull& pull, const Decision& decision) {
   if (session_.dry_run() || pull.state != PullState::open || decision.phase == Phase::unknown) return;
   auto& client = session_.github();
-  if (pull.auto_merge_armed && decision.action != Action::merge) github::disarm_auto_merge(client, pull);
+  if (pull.auto_merge_armed && decision.phase != Phase::merge) github::disarm_auto_merge(client, pull);
   if (decision.phase == Phase::working) return;
   const auto* receipt = current_receipt(pull, session_.policy(pull.subject.repo));
   if (receipt != nullptr && decision.cause != Cause::independence && decision.action != Action::review) {
@@ -140,7 +139,7 @@ std::optional<Decision> Pass::merge(const Pull& pull, const Decision& decision) 
 }
 
 Decision Pass::rework(const Pull& pull, const Decision& decision) {
-  if (!session_.run()) return decision;
+  if (!may_claim_writing()) return decision;
   const auto claimed = claim_rework(session_, pull);
   report_.orders.insert(report_.orders.end(), claimed.orders.begin(), claimed.orders.end());
   if (!claimed.orders.empty()) return {Phase::rework, claimed.reason};
@@ -170,7 +169,7 @@ void Pass::route(const Subject& issue) {
 }
 
 void Pass::route_waiting() {
-  if (!session_.run()) return;
+  if (!may_claim_writing()) return;
   const auto claimed = route_waiting_issues(session_, session_.served());
   report_.orders.insert(report_.orders.end(), claimed.orders.begin(), claimed.orders.end());
   if (!claimed.reason.empty()) note(claimed.reason);

@@ -17,6 +17,7 @@ namespace cs::steps {
 // What is not allowed is left due: the pass ends on that decision.
 struct PassOptions {
   bool may_review = true;
+  bool may_write = true;
   bool may_merge = true;
   ReviewOptions review;
   // Applied to each snapshot before it is decided on, as for a ticket's text.
@@ -50,6 +51,7 @@ class Pass {
   PassReport run(const std::function<void(Pass&)>& steps);
 
  private:
+  bool may_claim_writing() const { return options_.may_write && session_.run(); }
   Pull look(const Subject& subject);
   void mirror(const Pull& pull, const Decision& decision);
   // Nothing where the world has changed and must be observed again; else where the pull request rests.

@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include "agents/reach.hpp"
 #include "codec/config.hpp"
 #include "core/text.hpp"
 #include "github/repository.hpp"
@@ -42,6 +43,12 @@ class LazyByKey {
   std::mutex mutex_;
   std::map<std::string, Lazy<T>> values_;
 };
+
+Config load_config(const std::optional<std::string>& file) {
+  auto config = parse_config(file.value_or(""));
+  agents::remember_keys(config.agents);
+  return config;
+}
 
 std::string host_of_url(std::string_view url) {
   const auto parts = text::split(url, '/');
@@ -118,7 +125,7 @@ const Config& Session::config() {
     const bool on_github =
         parts_->given_home || sys::in_actions() || (github::find_credentials() && parts_->find_home());
     if (!on_github) return checkout_config(git::Repository::open("."));
-    return parse_config(info(home()).config.value_or(""));
+    return load_config(info(home()).config);
   });
 }
 
@@ -132,9 +139,13 @@ std::vector<RepoName> Session::served() {
   return listed.empty() ? std::vector{home()} : listed;
 }
 
-void Session::require_served(const RepoName& repo) {
+bool Session::serves(const RepoName& repo) {
   const auto repos = served();
-  if (std::find(repos.begin(), repos.end(), repo) != repos.end()) return;
+  return std::find(repos.begin(), repos.end(), repo) != repos.end();
+}
+
+void Session::require_served(const RepoName& repo) {
+  if (serves(repo)) return;
   fail(ErrorKind::invalid, "{} does not serve {}. To serve it, add it to `repos` under [hub] in {}.", home(), repo,
        config_path);
 }
@@ -180,7 +191,7 @@ Policy Session::policy(const RepoName& repo) {
 Config checkout_config(const git::Repository& checkout) {
   const auto branch = checkout.default_branch_ref();
   const auto tip = branch ? checkout.resolve(*branch) : std::nullopt;
-  return parse_config((tip ? checkout.read_file(*tip, std::string(config_path)) : std::nullopt).value_or(""));
+  return load_config(tip ? checkout.read_file(*tip, std::string(config_path)) : std::nullopt);
 }
 
 }  // namespace cs::steps

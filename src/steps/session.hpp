@@ -41,7 +41,8 @@ class Session {
   const Config& config();
   // Changes it for this run, as a ticket does. Not while other threads read it.
   void configure(const std::function<void(Config&)>& change);
-  std::vector<RepoName> served();             // the hub's list, or just `home`
+  std::vector<RepoName> served();  // the hub's list, or just `home`
+  bool serves(const RepoName& repo);
   void require_served(const RepoName& repo);  // Error(invalid) otherwise
 
   // On `home` in Actions or with --repo, else on the checkout's origin, else in the checkout.

@@ -35,34 +35,46 @@ void follow_up(Pass& pass, const FollowUp& next) {
   if (next.issue) pass.route(*next.issue);
 }
 
+void take_step(Session& session, Pass& pass, const Event& event, const json::View& payload) {
+  const auto repo = event.repo ? *event.repo : session.home();
+  const auto subject = [&] { return Subject{repo, event.numbers.front()}; };
+  switch (event.step) {
+    case StepKind::none:
+      return;
+    case StepKind::pull:
+      return advance_event_pulls(session, pass, repo, event);
+    case StepKind::commit:
+      return advance_pulls_at(session, pass, repo, event.head);
+    case StepKind::merge_queue:
+      return pass.note(answer_merge_queue(session, observe(session, subject())));
+    case StepKind::issue:
+      return pass.route(subject());
+    case StepKind::order_label:
+      return follow_up(pass, on_order_label(session, subject()));
+    case StepKind::order_dispatch:
+      return follow_up(pass, on_order_dispatch(session, payload["client_payload"]));
+    case StepKind::telegram:
+      return follow_up(pass, on_telegram_dispatch(session, payload["client_payload"]));
+    case StepKind::reconcile:
+      return reconcile(session, pass);
+    case StepKind::daily:
+      reconcile(session, pass);
+      publish_summary(session);
+  }
+}
+
 }  // namespace
 
 PassReport step(Session& session, const Event& event, const json::View& payload) {
-  const auto repo = event.repo ? *event.repo : session.home();
-  const auto subject = [&] { return Subject{repo, event.numbers.front()}; };
   return Pass(session).run([&](Pass& pass) {
-    switch (event.step) {
-      case StepKind::none:
-        return;
-      case StepKind::pull:
-        return advance_event_pulls(session, pass, repo, event);
-      case StepKind::commit:
-        return advance_pulls_at(session, pass, repo, event.head);
-      case StepKind::merge_queue:
-        return pass.note(answer_merge_queue(session, observe(session, subject())));
-      case StepKind::issue:
-        return pass.route(subject());
-      case StepKind::order_label:
-        return follow_up(pass, on_order_label(session, subject()));
-      case StepKind::order_dispatch:
-        return follow_up(pass, on_order_dispatch(session, payload["client_payload"]));
-      case StepKind::telegram:
-        return follow_up(pass, on_telegram_dispatch(session, payload["client_payload"]));
-      case StepKind::reconcile:
-        return reconcile(session, pass);
-      case StepKind::daily:
-        reconcile(session, pass);
-        publish_summary(session);
+    try {
+      take_step(session, pass, event, payload);
+    } catch (const Error& error) {
+      // A hub's workflows also fire for the hub itself. Asking first would cost every step a round trip.
+      const bool about_home =
+          !event.repo && (!event.numbers.empty() || event.head) && event.step != StepKind::order_label;
+      if (error.kind() != ErrorKind::invalid || !about_home || session.serves(session.home())) throw;
+      pass.note(error.what());
     }
   });
 }

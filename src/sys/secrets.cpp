@@ -17,10 +17,10 @@ constexpr std::size_t shortest_secret = 8;
 class SecretList {
  public:
   SecretList() {
-    for (const auto* name :
-         {"GITHUB_TOKEN", "GH_TOKEN", "GH_PAT", "ORCHESTRATOR_PAT", "COUNTERSIGN_TOKEN", "COUNTERSIGN_REVIEWER_TOKEN",
-          "MAESTRO_REVIEWER_GH_TOKEN", "COUNTERSIGN_APP_PRIVATE_KEY", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN",
-          "OPENAI_API_KEY", "CODEX_API_KEY", "TELEGRAM_BOT_TOKEN", "SLACK_WEBHOOK_URL", "DISCORD_WEBHOOK_URL"}) {
+    for (const auto* name : {"GITHUB_TOKEN", "GH_TOKEN", "GH_PAT", "ORCHESTRATOR_PAT", "COUNTERSIGN_TOKEN",
+                             "COUNTERSIGN_REVIEWER_TOKEN", "MAESTRO_REVIEWER_GH_TOKEN", "COUNTERSIGN_APP_PRIVATE_KEY",
+                             "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "OPENAI_API_KEY", "CODEX_API_KEY",
+                             "CODEX_AUTH_JSON", "TELEGRAM_BOT_TOKEN", "SLACK_WEBHOOK_URL", "DISCORD_WEBHOOK_URL"}) {
       if (const auto value = env(name)) add(*value);
     }
   }
