@@ -1,5 +1,6 @@
 #include "sys/process.hpp"
 
+#include <reproc/reproc.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -12,7 +13,6 @@
 #include <cstdio>
 #include <fstream>
 #include <mutex>
-#include <reproc++/reproc.hpp>
 #include <thread>
 
 #include "core/error.hpp"
@@ -62,9 +62,10 @@ Path program_of(const Command& command) {
 }
 
 // A child and its process group, which reproc alone would leave running.
+// This uses reproc's C interface, as reproc++ 14.2.5 passes its `fork` option in the wrong place.
 class ChildGroup {
  public:
-  ChildGroup(const Command& command, reproc::options options, bool dies_with_thread) {
+  ChildGroup(const Command& command, reproc_options options, bool dies_with_thread) {
     static std::once_flag prepared;
     std::call_once(prepared, prepare_for_children);
     const auto program = program_of(command);
@@ -79,32 +80,33 @@ class ChildGroup {
     for (auto& variable : variables) environment.push_back(variable.data());
     environment.push_back(nullptr);
 
-    options.env.behavior = reproc::env::empty;
+    options.fork = true;
+    options.env.behavior = REPROC_ENV_EMPTY;
     if (!command.folder.empty()) options.working_directory = command.folder.c_str();
-    const auto [in_child, error] = process.fork(options);
-    if (in_child) {
+    const int started = reproc_start(handle(), nullptr, options);
+    if (started == 0) {
       setsid();
       if (dies_with_thread) prctl(PR_SET_PDEATHSIG, SIGKILL);
       execve(program.c_str(), arguments.data(), environment.data());
       std::perror(arguments.front());
       _exit(126);
     }
-    if (error) fail(ErrorKind::transient, "cannot start {}: {}", program.string(), error.message());
-    id_ = process.pid().first;
+    if (started < 0) fail(ErrorKind::transient, "cannot start {}: {}", program.string(), reproc_strerror(started));
+    id_ = reproc_pid(handle());
     swap_slot(0, id_);
   }
 
   ChildGroup(const ChildGroup&) = delete;
   ChildGroup& operator=(const ChildGroup&) = delete;
 
-  // The child is reaped last, so that its id cannot name another group while we signal it.
+  // reproc reaps the child only after this, so that its id cannot name another group while we signal it.
   ~ChildGroup() {
     end();
     swap_slot(id_, 0);
-    waitpid(id_, nullptr, 0);
   }
 
   int id() const { return id_; }
+  reproc_t* handle() const { return process_.get(); }
 
   std::optional<int> exit_code(int flags = WNOHANG) const {
     siginfo_t info{};
@@ -120,8 +122,6 @@ class ChildGroup {
     return exit_code(0).value_or(128 + SIGKILL);
   }
 
-  reproc::process process;
-
  private:
   // For a moment after the fork the child has no group yet.
   void send(int number) const {
@@ -134,6 +134,7 @@ class ChildGroup {
     }
   }
 
+  std::unique_ptr<reproc_t, decltype(&reproc_destroy)> process_{reproc_new(), reproc_destroy};
   int id_ = 0;
 };
 
@@ -142,21 +143,21 @@ void keep_tail(std::string& text, std::size_t limit) {
 }
 
 // Waits up to `wait` for output, takes what there is, and says whether there was any.
-bool take_output(reproc::process& process, reproc::milliseconds wait, std::size_t limit, Finished& into) {
-  const auto [events, error] = process.poll(reproc::event::out | reproc::event::err, wait);
-  if (error) {  // both pipes are closed
+bool take_output(const ChildGroup& child, std::chrono::milliseconds wait, std::size_t limit, Finished& into) {
+  reproc_event_source source{child.handle(), REPROC_EVENT_OUT | REPROC_EVENT_ERR, 0};
+  if (reproc_poll(&source, 1, static_cast<int>(wait.count())) < 0) {  // both pipes are closed
     std::this_thread::sleep_for(wait / 10);
     return false;
   }
-  const auto take = [&](reproc::stream stream, std::string& text) {
+  const auto take = [&](REPROC_STREAM stream, std::string& text) {
     std::array<std::uint8_t, 65536> buffer;
-    const auto [size, closed] = process.read(stream, buffer.data(), buffer.size());
-    if (!closed) text.append(reinterpret_cast<const char*>(buffer.data()), size);
+    const int size = reproc_read(child.handle(), stream, buffer.data(), buffer.size());
+    if (size > 0) text.append(reinterpret_cast<const char*>(buffer.data()), static_cast<std::size_t>(size));
     if (text.size() / 2 > limit) keep_tail(text, limit);
   };
-  if ((events & reproc::event::out) != 0) take(reproc::stream::out, into.output);
-  if ((events & reproc::event::err) != 0) take(reproc::stream::err, into.errors);
-  return events != 0;
+  if ((source.events & REPROC_EVENT_OUT) != 0) take(REPROC_STREAM_OUT, into.output);
+  if ((source.events & REPROC_EVENT_ERR) != 0) take(REPROC_STREAM_ERR, into.errors);
+  return source.events != 0;
 }
 
 // A file in place of a pipe: a child that does not read its input cannot block us.
@@ -189,10 +190,10 @@ Finished run(const Command& command) {
   const RunUnderWay counted;
   fail_if_interrupted();
   const auto input = input_file(command.input);
-  reproc::options options;
+  reproc_options options{};
   options.redirect.in.file = input.get();
-  options.redirect.err.type = command.merge_errors ? reproc::redirect::stdout_ : reproc::redirect::pipe;
-  ChildGroup child(command, std::move(options), true);
+  options.redirect.err.type = command.merge_errors ? REPROC_REDIRECT_STDOUT : REPROC_REDIRECT_PIPE;
+  ChildGroup child(command, options, true);
   if (command.on_start) command.on_start(child.id());
 
   Finished finished;
@@ -200,12 +201,12 @@ Finished run(const Command& command) {
   while (!child.exit_code() && !got_signal && (!command.keep_going || command.keep_going())) {
     finished.timed_out = SteadyClock::now() >= deadline;
     if (finished.timed_out) break;
-    take_output(child.process, child_tick, command.max_output, finished);
+    take_output(child, child_tick, command.max_output, finished);
   }
   finished.code = child.end();
   // A pipe holds at most 1 MB. The count stops a process that left the group and still writes.
   for (int reads = 0; reads < 64; ++reads) {
-    if (!take_output(child.process, reproc::milliseconds(0), command.max_output, finished)) break;
+    if (!take_output(child, std::chrono::milliseconds(0), command.max_output, finished)) break;
   }
   fail_if_interrupted();
   keep_tail(finished.output, command.max_output);
@@ -224,11 +225,11 @@ struct Background::Parts {
 };
 
 Background::Background(const Command& command) : parts_(std::make_unique<Parts>()) {
-  reproc::options options;
-  options.redirect.in.type = reproc::redirect::discard;
+  reproc_options options{};
+  options.redirect.in.type = REPROC_REDIRECT_DISCARD;
   options.redirect.out.path = parts_->log.c_str();
-  options.redirect.err.type = reproc::redirect::stdout_;
-  parts_->child.emplace(command, std::move(options), false);
+  options.redirect.err.type = REPROC_REDIRECT_STDOUT;
+  parts_->child.emplace(command, options, false);
 }
 
 Background::~Background() = default;
