@@ -11,6 +11,18 @@ add_library(rig STATIC ${rig_sources})
 target_include_directories(rig PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(rig SYSTEM PRIVATE ${HTTPLIB_INCLUDE_DIR})
 target_link_libraries(rig PUBLIC nlohmann_json::nlohmann_json fmt::fmt Threads::Threads system_libraries Catch2::Catch2)
+set_source_files_properties(standin/server.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# Distributions ship cpp-httplib as a header of declarations and a library, built with its own options.
+file(STRINGS ${HTTPLIB_INCLUDE_DIR}/httplib.h httplib_bodies REGEX "^inline Server::Server" LIMIT_COUNT 1)
+if(NOT httplib_bodies)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+  target_link_libraries(rig PRIVATE PkgConfig::httplib)
+endif()
+
+add_custom_target(unit_tests)
+add_test(NAME contract_checker COMMAND node --test ${CMAKE_CURRENT_SOURCE_DIR}/contract/checker.test.mjs)
 
 # Each folder below unit/ and scenarios/ is one executable, such as unit_core.
 foreach(kind unit scenarios)
@@ -23,6 +35,7 @@ foreach(kind unit scenarios)
     target_link_libraries(${kind}_${area} PRIVATE Catch2::Catch2WithMain)
     if(kind STREQUAL unit)
       target_link_libraries(${kind}_${area} PRIVATE cs_cli rapidcheck)
+      add_dependencies(unit_tests unit_${area})
     else()
       target_link_libraries(${kind}_${area} PRIVATE rig)
       add_dependencies(${kind}_${area} countersign)

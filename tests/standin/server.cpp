@@ -1,6 +1,8 @@
 #include "standin/server.hpp"
 
+#ifndef CPPHTTPLIB_OPENSSL_SUPPORT
 #define CPPHTTPLIB_OPENSSL_SUPPORT
+#endif
 #define CPPHTTPLIB_LISTEN_BACKLOG 256
 #define CPPHTTPLIB_FORM_URL_ENCODED_PAYLOAD_MAX_LENGTH (1 << 20)
 #include <httplib.h>
@@ -10,6 +12,7 @@
 #include <condition_variable>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 namespace standin {
 namespace {
@@ -62,6 +65,12 @@ class ThreadPerConnection : public httplib::TaskQueue {
 // httplib can abandon a reply only from its header writer, which is not told the request.
 thread_local bool abandon_reply = false;
 
+// Older versions of httplib cannot tell, and then a hung request lasts until the server stops.
+bool client_left(const auto& raw) {
+  if constexpr (requires { raw.is_connection_closed(); }) return raw.is_connection_closed();
+  return false;
+}
+
 Request request_from(const httplib::Request& raw) {
   Request request{.method = raw.method, .target = raw.target, .path = raw.path, .body = raw.body};
   request.query.insert(raw.params.begin(), raw.params.end());
@@ -78,7 +87,7 @@ void send_reply(const Response& response, bool cut_off, httplib::Response& raw) 
   raw.status = response.status;
   std::string type = "application/json; charset=utf-8";
   for (const auto& [name, value] : response.headers) {
-    if (httplib::detail::case_ignore::equal(name, "content-type")) {
+    if (strcasecmp(name.c_str(), "content-type") == 0) {
       type = value;
     } else {
       raw.set_header(name, value);
@@ -191,7 +200,7 @@ struct Server::Parts {
       --in_flight;
     }
     idle.notify_all();
-    while (fault.hang && !stopping && !raw.is_connection_closed()) {
+    while (fault.hang && !stopping && !client_left(raw)) {
       std::this_thread::sleep_for(std::chrono::milliseconds(20));
     }
   }
@@ -207,7 +216,9 @@ Server::Server(Handler handler, Transport transport) : parts_(std::make_unique<P
   http.set_tcp_nodelay(true).set_keep_alive_max_count(1'000'000).set_keep_alive_timeout(120).set_read_timeout(120);
   http.set_write_timeout(120).set_socket_options([](socket_t) {});  // the default lets two servers share a port
   http.set_header_writer([](httplib::Stream& stream, httplib::Headers& headers) -> ssize_t {
-    return std::exchange(abandon_reply, false) ? 0 : httplib::detail::write_headers(stream, headers);
+    std::string lines;
+    for (const auto& [name, value] : headers) lines += name + ": " + value + "\r\n";
+    return std::exchange(abandon_reply, false) ? 0 : stream.write(lines + "\r\n");
   });
   const httplib::Server::Handler serve = [this](const auto& request, auto& reply) { parts_->serve(request, reply); };
   const std::string any = R"([\s\S]*)";

@@ -1,7 +1,5 @@
 #include "support/sandbox.hpp"
 
-#include <cstdlib>
-
 namespace rig {
 
 Sandbox::Sandbox()
@@ -20,9 +18,13 @@ Sandbox::Sandbox()
          {"ANTHROPIC_BASE_URL", nowhere.url()},
          {"OPENAI_BASE_URL", nowhere.url() + "/v1"},
          {"TELEGRAM_API_URL", nowhere.url()}};
-  for (const char* name : {"ASAN_OPTIONS", "UBSAN_OPTIONS"}) {
-    if (const char* value = std::getenv(name)) env[name] = value;
-  }
+  // A sanitizer's own exit code is 1, which is also the product's "no".
+  if (binary_is_sanitized()) env["ASAN_OPTIONS"] = env["UBSAN_OPTIONS"] = "exitcode=99";
+}
+
+bool binary_is_sanitized() {
+  static const bool sanitized = run({.argv = {"grep", "-q", "__asan_init", binary()}}).exit_code == 0;
+  return sanitized;
 }
 
 void Sandbox::install(const std::string& name) {

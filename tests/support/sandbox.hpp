@@ -16,6 +16,8 @@ struct Options {
   bool terminal = false;
 };
 
+bool binary_is_sanitized();  // then it cannot run under a memory cap
+
 class Sandbox {
  public:
   Sandbox();

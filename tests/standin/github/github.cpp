@@ -92,7 +92,7 @@ Response GitHub::handle_api(const Request& request, gh::Site& from) {
   } catch (const gh::Refusal& refusal) {
     response = refusal_reply(refusal);
   }
-  if (std::getenv("COUNTERSIGN_TRAFFIC")) {
+  if (std::getenv("COUNTERSIGN_TRAFFIC") && request.header("x-invalid-on-purpose").empty()) {
     traffic_.push_back({{"method", request.method},
                         {"target", graphql ? "/graphql" : request.target.substr(prefix.size())},
                         {"request", request.body},

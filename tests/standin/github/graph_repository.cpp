@@ -16,22 +16,23 @@ Value object_node(Act& act, Text expression) {
   if (!sha) return nullptr;
   if (colon == std::string::npos) return commit_node(act, *sha);
   const std::string path = expression.substr(colon + 1);
-  if (const auto text = rig::file_at(act.repo.path, *sha, path)) {
-    const bool binary = text->find('\0') != std::string::npos;
-    const std::string oid = rig::git(act.repo.path, {"rev-parse", *sha + ":" + path});
+  const auto entry = entry_at(act.repo, *sha, path);
+  if (!entry) return nullptr;
+  if (Text text = entry->content; entry->type == "blob") {
+    const bool binary = text.find('\0') != std::string::npos;
     return Json{{"__typename", "Blob"},
-                {"oid", oid},
-                {"text", binary ? Json() : Json(text->substr(0, 512'000))},
+                {"oid", entry->oid},
+                {"text", binary ? Json() : Json(text.substr(0, 512'000))},
                 {"isBinary", binary},
-                {"isTruncated", text->size() > 512'000},
-                {"byteSize", text->size()}};
+                {"isTruncated", text.size() > 512'000},
+                {"byteSize", text.size()}};
   }
-  const rig::Result listing = rig::try_git(act.repo.path, {"ls-tree", "-z", "--name-only", *sha + ":" + path});
-  if (listing.exit_code != 0) return nullptr;
+  const rig::Result listing = rig::try_git(act.repo.path, {"ls-tree", "-z", "--name-only", entry->oid});
   std::vector<Value> entries;
   for (const char* name = listing.out.c_str(); *name; name += std::strlen(name) + 1) {
     entries.emplace_back("TreeEntry", [&act, name = std::string(name), expression](Text field, const Json&) -> Value {
       if (field == "name") return name;
+      if (field == "type") return object_node(act, expression + "/" + name).fields ? "tree" : "blob";
       return field == "object" ? object_node(act, expression + "/" + name) : Value::unknown();
     });
   }

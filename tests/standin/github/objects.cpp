@@ -10,15 +10,15 @@
 namespace standin::gh {
 namespace {
 
-std::optional<std::string> remembered(const Repo& repo, const rig::Args& args) {
+std::optional<std::string> remembered(const Repo& repo, const rig::Args& args, Text input = "") {
   static std::mutex mutex;
   static std::map<std::string, std::string> answers;
-  const std::string key = fmt::format("{} {}", repo.path.string(), fmt::join(args, " "));
+  const std::string key = fmt::format("{} {} {}", repo.path.string(), fmt::join(args, " "), input);
   {
     const std::lock_guard lock(mutex);
     if (answers.contains(key)) return answers[key];
   }
-  const rig::Result result = rig::try_git(repo.path, args);
+  const rig::Result result = rig::try_git(repo.path, args, input);
   if (result.exit_code != 0) return std::nullopt;
   const std::lock_guard lock(mutex);
   return answers[key] = result.out;
@@ -55,6 +55,14 @@ std::vector<Touched> touched_files(const Repo& repo, Text base, Text head) {
 }
 
 }  // namespace
+
+std::optional<Entry> entry_at(const Repo& repo, Text sha, Text path) {
+  const std::string output = remembered(repo, {"cat-file", "--batch"}, sha + ":" + path + "\n").value();
+  const std::size_t end = output.find('\n');
+  if (output.substr(0, end).ends_with(" missing")) return std::nullopt;
+  const auto header = pieces(output.substr(0, end), ' ');
+  return Entry{header.at(0), header.at(1), output.substr(end + 1, std::stoul(header.at(2)))};
+}
 
 std::optional<std::string> resolve(const Repo& repo, Text revision) {
   std::string name = revision == "HEAD" ? repo.default_branch : revision;

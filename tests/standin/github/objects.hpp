@@ -16,6 +16,11 @@ struct FileChange {
   int additions = 0, deletions = 0;
 };
 
+struct Entry {
+  std::string oid, type, content;
+};
+
+std::optional<Entry> entry_at(const Repo& repo, Text sha, Text path);
 std::optional<std::string> resolve(const Repo& repo, Text revision);  // a branch, "HEAD" or a SHA, to a commit
 CommitInfo commit_info(const Repo& repo, Text sha);
 std::vector<std::string> commits_between(const Repo& repo, Text base, Text head);  // oldest first

@@ -43,20 +43,21 @@ Response compare_commits(Call& call) {
 
 Response file_contents(Call& call) {
   const std::string path = call.params["path"], commit = call.commit(call.query("ref", "HEAD"));
-  const auto content = rig::file_at(call.repo.path, commit, path);
-  if (!content) not_found();
+  const auto entry = entry_at(call.repo, commit, path);
+  if (!entry) not_found();
+  if (entry->type != "blob") throw Refusal(400, "The stand-in lists folders only through GraphQL");
   if (rig::contains(call.request.header("accept"), ".raw"))
-    return {200, *content, {{"Content-Type", "application/vnd.github.raw"}}};
-  std::string encoded = base64(*content);
+    return {200, entry->content, {{"Content-Type", "application/vnd.github.raw"}}};
+  std::string encoded = base64(entry->content);
   for (std::size_t at = 60; at < encoded.size(); at += 61) encoded.insert(at, "\n");
   const std::string url = api_url(call, "/contents");
   return ok({{"type", "file"},
              {"encoding", "base64"},
              {"content", encoded},
-             {"size", content->size()},
+             {"size", entry->content.size()},
              {"path", path},
              {"name", rig::Path(path).filename().string()},
-             {"sha", rig::git(call.repo.path, {"rev-parse", commit + ":" + path})},
+             {"sha", entry->oid},
              {"url", url},
              {"git_url", url},
              {"html_url", url},
