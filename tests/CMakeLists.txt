@@ -44,3 +44,8 @@ foreach(kind unit scenarios)
     set_tests_properties(${kind}_${area} PROPERTIES LABELS ${kind})
   endforeach()
 endforeach()
+
+# These also drive the adapter in their own process, against the real CLIs.
+if(TARGET scenarios_agents)
+  target_link_libraries(scenarios_agents PRIVATE cs_agents)
+endif()

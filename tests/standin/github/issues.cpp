@@ -77,7 +77,10 @@ Event& emit_about(const Act& act, const Issue& item, Text action, Json payload) 
 }
 
 void check_length(Text resource, Text body) {
-  if (characters(body) > 65'536) invalid(resource, "Body is too long (maximum is 65536 characters)");
+  const std::string reason = "Body is too long (maximum is 65536 characters)";
+  if (characters(body) <= 65'536) return;
+  if (resource.starts_with("PullRequestReview")) throw Refusal(422, "Unprocessable Entity", Json::array({reason}));
+  invalid(resource, reason);
 }
 
 void note(const Act& act, Issue& item, Text kind, Text detail, Text previous) {

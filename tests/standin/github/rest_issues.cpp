@@ -17,6 +17,7 @@ Response labels_on(const Call& call, const Issue& item) { return ok(issue_json(c
 Response list_issues(Call& call) {
   std::vector<const Issue*> items;
   for (int number = 1; number <= call.repo.last_number; ++number) {
+    if (!call.repo.issues.contains(number) && !call.repo.pulls.contains(number)) continue;
     const Issue& item = call.item(number);
     const std::string state = call.query("state", "open");
     bool wanted = (state == "all" || (state == "open") == item.open()) &&
