@@ -5,13 +5,13 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <csignal>
 #include <cstring>
 #include <thread>
 
 #include "codec/json.hpp"
 #include "core/text.hpp"
 #include "sys/clock.hpp"
+#include "sys/process_group.hpp"
 
 namespace cs::board {
 namespace {
@@ -24,8 +24,7 @@ constexpr std::string_view our_operations = "countersign ";
 bool left_by_our_dead_process(const std::string& content) {
   try {
     const json::Document holder(content, "the board lock");
-    return holder["op"].str_or().starts_with(our_operations) && ::kill(holder["pid"].small_integer(), 0) != 0 &&
-           errno == ESRCH;
+    return holder["op"].str_or().starts_with(our_operations) && !sys::process_runs(holder["pid"].small_integer());
   } catch (const Error&) {
     return false;  // its holder has not written it yet
   }

@@ -48,6 +48,11 @@ std::string host_name() {
   return name.data();
 }
 
+bool process_runs(int pid) {
+  const auto process = stat_of_process(fmt::format("/proc/{}", pid));
+  return process && !process->ended;
+}
+
 std::string mark_of_group(int group) {
   return mark_without_tick(group) + stat_of_process(fmt::format("/proc/{}", group)).value_or(ProcessStat{}).start_tick;
 }

@@ -8,6 +8,8 @@ namespace cs::sys {
 
 std::string host_name();
 
+bool process_runs(int pid);  // a zombie does not
+
 // A line that a person can read, and that `running_group` takes.
 std::string mark_of_group(int group);
 
