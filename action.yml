@@ -38,6 +38,11 @@ runs:
       env:
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_BINARY: ${{ inputs.binary }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        JOB_TOKEN: ${{ github.token }}
       run: |
+        binary=${INPUT_BINARY:-${COUNTERSIGN_BINARY:-}}
+        [ -n "$binary" ] || binary=$(bash "$GITHUB_ACTION_PATH/scripts/action-binary")
+        unset JOB_TOKEN
         read -r -d '' -a args <<<"$INPUT_ARGS" || true
-        exec "${INPUT_BINARY:-${COUNTERSIGN_BINARY:?Give the action a binary}}" "${args[@]}"
+        exec "$binary" "${args[@]}"

@@ -11,7 +11,7 @@ namespace cs {
 inline constexpr std::size_t max_body_bytes = 65'536;
 
 struct InlineComment {
-  std::string finding;  // its id; empty in a person's comment
+  std::string finding;  // its id
   std::string path;
   int line = 0;
   int end_line = 0;

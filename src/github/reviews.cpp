@@ -134,19 +134,6 @@ void resolve_threads(Client& client, const Pull& pull, const std::vector<std::st
   }
 }
 
-std::vector<InlineComment> inline_comments(Client& client, const Subject& subject, std::int64_t review_id) {
-  std::vector<InlineComment> comments;
-  client.for_each(subject.repo, fmt::format("{}/{}/comments", reviews_path(subject), review_id),
-                  [&](const json::View& comment) {
-                    const auto last = comment["line"].integer_or(comment["original_line"].integer_or(0));
-                    comments.push_back({.path = comment["path"].str(),
-                                        .line = static_cast<int>(comment["start_line"].integer_or(last)),
-                                        .end_line = static_cast<int>(last),
-                                        .body = comment["body"].str()});
-                  });
-  return comments;
-}
-
 void set_status(Client& client, const Pull& pull, CheckResult result, std::string_view text, const std::string& url) {
   const auto description = text::clip(text::one_line(sys::redact(text)), 140);
   if (pull.our_status == result && pull.our_status_text == description) return;

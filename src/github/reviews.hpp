@@ -22,9 +22,6 @@ void dismiss_superseded(Client& client, const Pull& pull, const Receipt& current
 // Resolves our open threads for these findings.
 void resolve_threads(Client& client, const Pull& pull, const std::vector<std::string>& finding_ids);
 
-// The inline comments of a person's review, for rework.
-std::vector<InlineComment> inline_comments(Client& client, const Subject& subject, std::int64_t review_id);
-
 // `result` is pending, passed or failed. No request where `pull` shows that status already.
 void set_status(Client& client, const Pull& pull, CheckResult result, std::string_view text,
                 const std::string& url = "");
