@@ -286,7 +286,6 @@ Decision merge_or_blocked(const Case& c) {
   if (c.pull.mergeability == Mergeability::behind) {
     return rest(Phase::blocked, "The branch rules want it up to date with {}. Update the branch.", c.pull.base_ref);
   }
-  if (c.pull.auto_merge_armed) return rest(Phase::merge, "Handed to GitHub, which merges it once its rules are met.");
   if (c.pull.mergeability == Mergeability::unknown) {
     return {Phase::unknown, "GitHub has not yet worked out whether it can merge.", Action::observe_again};
   }

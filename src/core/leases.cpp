@@ -74,6 +74,7 @@ std::optional<Refusal> refusal_by_back_off(const State& state, const Claim& clai
 
 std::optional<std::string> budget_shortfall(const State& state, const Claim& claim, const BudgetSettings& budget,
                                             Time now) {
+  if (claim.free) return std::nullopt;
   const auto too_little = [&](double left) { return left < rounding_usd || left + rounding_usd < claim.estimate_usd; };
   const auto shortfall = [&](double left, double limit) {
     if (left < rounding_usd) return fmt::format("of {} is spent", text::dollars(limit));
@@ -192,9 +193,9 @@ ClaimResult claim(State& state, const Claim& claim, const BudgetSettings& budget
     return {std::nullopt, std::move(*refusal)};
   }
 
-  const double reserved =
-      std::min({std::max(claim.limit_usd, claim.estimate_usd), left_for_subject(state, claim.subject, budget),
-                budget.per_day - totals_on(state, now).spent_usd});
+  const double left =
+      std::min(left_for_subject(state, claim.subject, budget), budget.per_day - totals_on(state, now).spent_usd);
+  const double reserved = claim.free ? 0 : std::min(std::max(claim.limit_usd, claim.estimate_usd), left);
   const Lease lease{claim.id, claim.kind, claim.agent, claim.head, now, now + claim.duration, claim.run, reserved};
   auto& record = touch(state, claim.subject, now);
   std::erase_if(record.leases, [&](const Lease& earlier) { return earlier.expires_at <= now; });
@@ -207,7 +208,7 @@ ClaimResult claim(State& state, const Claim& claim, const BudgetSettings& budget
     const auto before = record.status.value_or(PullStatus{});
     record.status = PullStatus{Phase::working, describe(lease), now, before.title, before.url};
   }
-  charge(state, claim.subject, now, reserved, 1);
+  if (!claim.free) charge(state, claim.subject, now, reserved, 1);
   if (is_writing_lease(claim.kind) && breaker_state(state, claim.agent, now) == BreakerState::trial) {
     state.agents[claim.agent].breaker.trial_started_at = now;
   }

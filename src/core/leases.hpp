@@ -21,6 +21,7 @@ struct Claim {
   Seconds duration = std::chrono::hours(1);
   double estimate_usd = 0;  // refused where less than this is left
   double limit_usd = 0;     // reserved, as far as the budgets reach
+  bool free = false;        // calls no model, so the budgets neither stop nor count it
 
   // A person who asks after the last attempt need not wait out its back-off.
   std::optional<Time> asked_at;

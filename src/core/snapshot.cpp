@@ -7,8 +7,9 @@
 namespace cs {
 namespace {
 
-// A short SHA can be forged, so only the full one lets a fork's code in or speaks for a merge.
+// A hold outlasts a push. A short SHA can be forged, so only the full one lets a fork's code in or speaks for a merge.
 bool command_holds_for_head(const Command& command, const Pull& pull) {
+  if (command.kind == CommandKind::hold || command.kind == CommandKind::resume) return true;
   const bool needs_full_sha = command.kind == CommandKind::approve || command.kind == CommandKind::merge ||
                               command.kind == CommandKind::reject || (pull.fork && command.kind == CommandKind::review);
   if (needs_full_sha) return text::iequals(command.head, pull.head.str());
