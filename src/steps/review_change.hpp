@@ -42,7 +42,7 @@ struct ReviewPlan {
   Review outline;  // incomplete: the commits, policy, reviewers and exclusions
   // Why it will not run: too costly, too large or not independent. Names the fix.
   std::optional<std::string> refusal;
-  int questions = 0;  // first-round requests still to be paid for; with none, `run_review` is free
+  int questions = 0;  // at least this many are still to be paid for; with none, `run_review` is free
   double estimated_usd = 0;
   double max_cost = 0;     // `run_review` starts no request once it has spent this much
   bool needs_cli = false;  // a question goes to a reviewer's CLI, which must not run beside a write token

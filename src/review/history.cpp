@@ -1,0 +1,174 @@
+#include "review/history.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/text.hpp"
+#include "review/matching.hpp"
+
+namespace cs::review {
+namespace {
+
+// Hands out ids that no other finding of the pull request has had, so the hash need not be strong.
+class FindingIds {
+ public:
+  explicit FindingIds(const std::vector<Finding>& known) {
+    for (const Finding& finding : known) taken_.insert(finding.id);
+  }
+
+  std::string next(const Finding& finding) {
+    std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
+    for (const char c : finding.path + finding.title + finding.code) {
+      hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+    }
+    // Ids of countersign's own findings start with a letter that no other can, as they are handed out apart.
+    for (hash ^= hash >> 32;; ++hash) {
+      std::string id = fmt::format("{:06x}", hash & 0xffffff);
+      if (finding.raised_by.empty()) id.front() = 'x';
+      if (taken_.insert(id).second) return id;
+    }
+  }
+
+ private:
+  std::set<std::string> taken_;
+};
+
+// For each candidate, the known finding that it repeats, or null.
+std::vector<const Finding*> repeated_findings(const std::vector<Candidate>& candidates,
+                                              const std::vector<Finding>& known) {
+  std::vector<const Finding*> repeats(candidates.size());
+  std::set<const Finding*> used;
+  std::vector<Finding> fresh;
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    const Finding& finding = fresh.emplace_back(candidates[i].finding);
+    for (const Finding& old : known) {
+      const bool same = old.path == finding.path && old.code == finding.code && text::iequals(old.title, finding.title);
+      if (same && repeats[i] == nullptr && !old.raised_by.empty() && used.insert(&old).second) repeats[i] = &old;
+    }
+  }
+  for (const Match& match : match_findings(fresh, known)) {
+    const Finding& old = known[match.right];
+    // A demand and its opposite share most of their words.
+    if (text::iequals(fresh[match.left].reverses, old.id)) continue;
+    if (repeats[match.left] == nullptr && !old.raised_by.empty() && used.insert(&old).second)
+      repeats[match.left] = &old;
+  }
+  return repeats;
+}
+
+bool is_in_code_read_before(const Finding& finding, const std::vector<FileDiff>& files) {
+  const FileDiff* file = find_file(files, finding.path);
+  if (file == nullptr || !file->fresh) return false;
+  return std::none_of(file->fresh->begin(), file->fresh->end(), [&](const LineRange& range) {
+    return finding.line == 0 || (finding.line < range.end() && finding.end_line >= range.first);
+  });
+}
+
+void mark_reversal(Finding& finding, const std::vector<Finding>& known) {
+  const auto undone = std::find_if(known.begin(), known.end(), [&](const Finding& old) {
+    return text::iequals(old.id, finding.reverses) && old.id != finding.id && !old.raised_by.empty();
+  });
+  finding.reverses = undone == known.end() ? "" : undone->id;
+  if (undone == known.end() || !blocks(finding)) return;
+  finding.status = FindingStatus::disputed;
+  finding.body += fmt::format("\n\nThis asks to undo what finding {} asked for: \"{}\". Which of the two should hold?",
+                              undone->id, undone->title);
+}
+
+}  // namespace
+
+const Review* last_complete(const std::vector<Review>& earlier) {
+  const auto found = std::find_if(earlier.rbegin(), earlier.rend(),
+                                  [](const Review& review) { return review.verdict != Verdict::incomplete; });
+  return found == earlier.rend() ? nullptr : &*found;
+}
+
+bool can_stand_in(const Review& earlier, const Review& planned) {
+  const auto took_part = [&](const ReviewerRun& wanted) {
+    return std::any_of(earlier.reviewers.begin(), earlier.reviewers.end(),
+                       [&](const ReviewerRun& run) { return run.agent == wanted.agent && run.model == wanted.model; });
+  };
+  return earlier.policy == planned.policy && earlier.base_ref == planned.base_ref &&
+         std::all_of(planned.reviewers.begin(), planned.reviewers.end(), took_part);
+}
+
+std::vector<Finding> known_findings(const std::vector<Review>& earlier, const std::vector<Dismissal>& dismissals) {
+  Review all;
+  std::set<std::string> seen;
+  const Review* last = last_complete(earlier);
+  for (auto review = earlier.rbegin(); review != earlier.rend(); ++review) {
+    if (review->verdict == Verdict::incomplete) continue;
+    for (const Finding& finding : review->findings) {
+      // What is open is the last review's to say.
+      if ((&*review == last || !is_open(finding)) && seen.insert(finding.id).second) all.findings.push_back(finding);
+    }
+  }
+  return with_dismissals(std::move(all), dismissals).findings;
+}
+
+void relate_to_known(std::vector<Candidate>& candidates, const std::vector<Finding>& known,
+                     const std::vector<FileDiff>& files) {
+  FindingIds ids(known);
+  const auto repeats = repeated_findings(candidates, known);
+  std::vector<Candidate> kept;
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    const Finding* old = repeats[i];
+    if (old != nullptr && old->status == FindingStatus::dismissed) continue;
+    Candidate& candidate = kept.emplace_back(std::move(candidates[i]));
+    Finding& finding = candidate.finding;
+    finding.id = old != nullptr ? old->id : ids.next(finding);
+    if (old != nullptr && blocks(*old)) {
+      // It has had its debate.
+      finding.severity = old->severity;
+      finding.status = old->status;
+      finding.debate = old->debate;
+      finding.reverses = old->reverses;
+      candidate.blocked_by.clear();
+      continue;
+    }
+    const bool came_back = old != nullptr && old->status == FindingStatus::fixed && old->severity == Severity::blocker;
+    if (blocks(finding) && !finding.severe && !came_back && is_in_code_read_before(finding, files)) {
+      finding.severity = Severity::warning;
+      finding.body += "\n\nThis does not block: the code has not changed since an earlier review read it.";
+    }
+    mark_reversal(finding, known);
+  }
+  candidates = std::move(kept);
+}
+
+void settle_recheck(Finding& finding, const std::map<AgentName, std::optional<Recheck>>& words, bool code_gone) {
+  const auto& raisers = finding.raised_by;
+  bool held = false;
+  bool held_by_raiser = false;
+  bool cleared_by_raiser = false;
+  std::vector<Argument> reasons;
+  for (const auto& [agent, word] : words) {
+    const bool fixed = word ? word->fixed : code_gone;
+    held = held || !fixed;
+    if (std::find(raisers.begin(), raisers.end(), agent) != raisers.end()) {
+      (fixed ? cleared_by_raiser : held_by_raiser) = true;
+    }
+    if (word && !word->reason.empty()) reasons.push_back({agent, word->reason});
+  }
+  if (!held) {
+    finding.status = FindingStatus::fixed;
+  } else if (finding.status == FindingStatus::disputed) {
+    return;  // a person still needs the arguments that made it so
+  } else if (blocks(finding) && cleared_by_raiser && !held_by_raiser) {
+    finding.status = FindingStatus::disputed;
+  }
+  if (!reasons.empty()) finding.debate = std::move(reasons);
+}
+
+void identify_own(std::vector<Finding>& own, const std::vector<Finding>& known) {
+  FindingIds ids(known);
+  for (Finding& finding : own) {
+    const auto same = std::find_if(known.begin(), known.end(), [&](const Finding& old) {
+      return old.raised_by.empty() && old.code == finding.code;
+    });
+    finding.id = same != known.end() ? same->id : ids.next(finding);
+    if (same != known.end() && same->status == FindingStatus::dismissed) finding = *same;
+  }
+}
+
+}  // namespace cs::review

@@ -1,0 +1,36 @@
+// What earlier reviews of a pull request mean for this one, so that rounds of rework converge.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "review/debate.hpp"
+#include "review/file_diff.hpp"
+
+namespace cs::review {
+
+const Review* last_complete(const std::vector<Review>& earlier);
+
+// Whether `earlier` read its change as `planned` would: same policy, base branch, agents and models.
+bool can_stand_in(const Review& earlier, const Review& planned);
+
+// Each finding of the complete reviews, as it was last seen.
+std::vector<Finding> known_findings(const std::vector<Review>& earlier, const std::vector<Dismissal>& dismissals);
+
+// Gives each candidate the id of the known finding that it repeats, or a new one. A repeat of a
+// dismissed finding is dropped, and a demand to undo an earlier one becomes a dispute. A new blocker
+// in code that was read before becomes a warning, unless it is severe.
+void relate_to_known(std::vector<Candidate>& candidates, const std::vector<Finding>& known,
+                     const std::vector<FileDiff>& files);
+
+// Settles an open finding from each reviewer's word on it. Where one gave none, `code_gone` speaks
+// for it. It is fixed only if all say so; if only those who never raised it object, a person decides.
+void settle_recheck(Finding& finding, const std::map<AgentName, std::optional<Recheck>>& words, bool code_gone);
+
+// For the findings that countersign itself raises. Their `code` names the exact content, so a
+// dismissal holds for that content alone.
+void identify_own(std::vector<Finding>& own, const std::vector<Finding>& known);
+
+}  // namespace cs::review

@@ -1,0 +1,72 @@
+#include "steps/review/carry.hpp"
+
+#include <map>
+
+#include "review/history.hpp"
+#include "steps/review/guides.hpp"
+#include "sys/git/diff.hpp"
+
+namespace cs::steps {
+namespace {
+
+std::optional<std::vector<LineRange>> lines_changed_since(const git::Repository& objects, const FileVersion& reviewed,
+                                                          const FileVersion& now) {
+  const auto before = readable_text(objects, reviewed);
+  const auto after = readable_text(objects, now);
+  if (!before || !after || reviewed.mode != now.mode) return std::nullopt;
+  std::vector<LineRange> ranges;
+  for (const Hunk& hunk : git::diff_text(*before, *after)) ranges.push_back(hunk.after);
+  return ranges;
+}
+
+}  // namespace
+
+std::vector<Sha> commits_for_carrying(const std::vector<Review>& earlier) {
+  const Review* last = review::last_complete(earlier);
+  return last != nullptr ? std::vector{last->head, last->merge_base} : std::vector<Sha>();
+}
+
+bool carry_forward(const ReviewSettings& settings, const ReviewRequest& request, ChangeSurvey& survey,
+                   Review& outline) {
+  const Review* last = review::last_complete(request.earlier);
+  if (last == nullptr || request.full) return false;
+  const auto in_full = [&](std::string_view why) {
+    outline.notes.push_back(fmt::format("Reviewed in full: {}.", why));
+    return false;
+  };
+  if (!review::can_stand_in(*last, outline)) {
+    return in_full("the policy, the reviewers or the base branch changed since the last review");
+  }
+  const git::Repository& objects = request.objects;
+  const bool at_hand = !last->merge_base.empty() && objects.has(last->head) && objects.has(last->merge_base);
+  const auto reviewed =
+      at_hand ? git::changed_files(objects, last->merge_base, last->head, most_changed_files) : std::nullopt;
+  if (!reviewed) return in_full("the commits of the last review are gone");
+  if (guides_digest(read_guides(settings, request, *reviewed)) != last->guidance) {
+    return in_full("the instruction files changed since the last review");
+  }
+
+  std::map<std::string_view, const FileChange*> read_before;
+  for (const FileChange& change : *reviewed) read_before.emplace(change.path(), &change);
+  for (const Exclusion& file : last->coverage.excluded) read_before.erase(file.path);
+
+  bool base_moved_under_it = false;
+  for (review::FileDiff& file : survey.files) {
+    const auto found = read_before.find(file.change.path());
+    if (found == read_before.end()) continue;
+    const FileChange& then = *found->second;
+    if (then == file.change) {
+      file.carried = true;
+      file.fresh.emplace();
+    } else if (then.before == file.change.before) {
+      file.fresh = lines_changed_since(objects, then.after, file.change.after);
+    } else if (last->merge_base != request.merge_base) {
+      base_moved_under_it = true;
+    }
+  }
+  if (!base_moved_under_it) return *reviewed == survey.changes;
+  for (review::FileDiff& file : survey.files) file.carried = false;
+  return in_full("the base branch changed files that this change touches");
+}
+
+}  // namespace cs::steps

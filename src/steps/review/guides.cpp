@@ -1,0 +1,57 @@
+#include "steps/review/guides.hpp"
+
+#include <set>
+
+#include "core/text.hpp"
+#include "review/paths.hpp"
+#include "steps/review/survey.hpp"
+#include "sys/crypto.hpp"
+
+namespace cs::steps {
+namespace {
+
+constexpr std::size_t longest_guide = 64 << 10;
+
+std::string guide_text(const ReviewRequest& request, const std::string& folder, const std::string& name) {
+  auto entry = request.objects.entry(request.trusted, folder + name);
+  if (entry && entry->mode == git::FileMode::link) {  // CLAUDE.md often links to AGENTS.md or into docs
+    const sys::Path target = sys::Path(folder) / request.objects.read_blob(entry->blob);
+    entry = request.objects.entry(request.trusted, target.lexically_normal().relative_path().string());
+  }
+  if (!entry) return "";
+  return text::clip(text::trim(text::without_bom(readable_text(request.objects, *entry).value_or(""))), longest_guide);
+}
+
+}  // namespace
+
+std::vector<review::Guide> read_guides(const ReviewSettings& settings, const ReviewRequest& request,
+                                       const std::vector<FileChange>& changes) {
+  std::set<std::string_view> folders = {""};
+  for (const FileChange& change : changes) {
+    std::string_view folder = review::folder_of(change.path());
+    while (folders.insert(folder).second) folder = review::folder_of(folder.substr(0, folder.size() - 1));
+  }
+  std::vector<review::Guide> guides;
+  for (const std::string_view view : folders) {
+    const std::string folder(view);
+    for (const char* name : {"AGENTS.md", "CLAUDE.md"}) {
+      std::string content = guide_text(request, folder, name);
+      const bool repeats = !guides.empty() && guides.back().folder == folder && guides.back().text == content;
+      if (!content.empty() && !repeats) guides.push_back({folder + name, folder, {}, std::move(content)});
+    }
+  }
+  for (const PathInstructions& rule : settings.instructions) {
+    guides.push_back({std::string(config_path), "", rule.paths, rule.text});
+  }
+  return guides;
+}
+
+std::string guides_digest(const std::vector<review::Guide>& guides) {
+  if (guides.empty()) return "";
+  std::string all;
+  for (const review::Guide& guide : guides)
+    all += fmt::format("{}\n{}\n{}", guide.source, guide.text.size(), guide.text);
+  return sys::sha256_hex(all).substr(0, 32);
+}
+
+}  // namespace cs::steps

@@ -1,0 +1,18 @@
+// The maintainers' instructions to reviewers, read from the default branch alone.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "review/prompts.hpp"
+#include "steps/review_change.hpp"
+
+namespace cs::steps {
+
+// AGENTS.md and CLAUDE.md of each folder above a changed file, outermost first, then review.instructions.
+std::vector<review::Guide> read_guides(const ReviewSettings& settings, const ReviewRequest& request,
+                                       const std::vector<FileChange>& changes);
+
+std::string guides_digest(const std::vector<review::Guide>& guides);
+
+}  // namespace cs::steps

@@ -1,0 +1,174 @@
+#include <algorithm>
+
+#include "agents/reach.hpp"
+#include "core/text.hpp"
+#include "review/history.hpp"
+#include "review/locate.hpp"
+#include "steps/review/carry.hpp"
+#include "steps/review/guides.hpp"
+#include "steps/review/work.hpp"
+#include "sys/crypto.hpp"
+
+namespace cs::steps {
+namespace {
+
+struct ReviewerChoice {
+  std::vector<Reviewer> reviewers;
+  std::vector<std::string> missing;  // what to set for each agent that was passed over
+};
+
+ReviewerChoice choose_reviewers(const Config& config, const ReviewRequest& request) {
+  std::vector<AgentConfig> named = request.reviewers;
+  for (const AgentName& name : config.review.reviewers) {
+    if (request.reviewers.empty()) named.push_back(config.agent(name));
+  }
+  ReviewerChoice choice;
+  for (const AgentConfig& agent : named.empty() ? config.agents : named) {
+    if (named.empty() && choice.reviewers.size() == 2) break;
+    const agents::Reach reach = agents::reach(agent);
+    if (reach.by) {
+      choice.reviewers.push_back({agent, reach.by != agents::Transport::http});
+    } else if (named.empty()) {
+      choice.missing.push_back(fmt::format("{}: {}", agent.name, reach.missing));
+    } else {
+      fail(ErrorKind::invalid, "The reviewer {} cannot be reached: {}", agent.name, reach.missing);
+    }
+  }
+  if (choice.reviewers.empty()) {
+    fail(ErrorKind::invalid, "No reviewer can be reached.\n{}", text::join(choice.missing, "\n"));
+  }
+  return choice;
+}
+
+void seat_reviewers(const Config& config, ReviewWork& work, ReviewPlan& plan) {
+  ReviewerChoice choice = choose_reviewers(config, work.request);
+  work.reviewers = std::move(choice.reviewers);
+  std::vector<AgentName> seated;
+  for (const Reviewer& reviewer : work.reviewers) {
+    seated.push_back(reviewer.agent.name);
+    plan.outline.reviewers.push_back({reviewer.agent.name, agents::model_of(reviewer.agent)});
+  }
+  const std::string remedy = choice.missing.empty() ? "" : " For a second reviewer, " + choice.missing.front();
+  if (!is_independent(work.request.authors, seated)) {
+    plan.refusal = fmt::format("{} wrote this change and cannot be its only reviewer.{}", seated.front(),
+                               remedy.empty() ? " Name another agent in review.reviewers." : remedy);
+  } else if (seated.size() == 1) {
+    plan.outline.notes.push_back(
+        fmt::format("One reviewer: {} worked alone, so nobody checked its findings.{}", seated.front(), remedy));
+  }
+}
+
+// Brings the last review's findings to their lines in this head, and picks those to check again.
+std::vector<review::Exhibit> take_up_findings(ReviewWork& work, bool same_change) {
+  const Review* last = review::last_complete(work.request.earlier);
+  if (last == nullptr) return {};
+  for (const Finding& finding : with_dismissals(*last, work.request.dismissals).findings) {
+    const bool matters = is_open(finding) || finding.status == FindingStatus::dismissed;
+    if (matters && !finding.raised_by.empty()) work.pending.push_back(finding);
+  }
+
+  std::vector<review::Exhibit> open;
+  for (Finding& finding : work.pending) {
+    const auto& files = work.survey.files;
+    const auto moved = std::find_if(files.begin(), files.end(), [&](const review::FileDiff& file) {
+      return file.change.before.path == finding.path;
+    });
+    if (moved != files.end()) finding.path = moved->change.path();
+    const review::FileDiff* file = review::find_file(files, finding.path);
+    const bool carried = file != nullptr && file->carried;
+    if (!carried && !same_change) {
+      const std::string code = finding.code;
+      const std::string head = work.code.head_text(finding.path).value_or("");
+      if (!review::find_quote(head, code, finding.line) && !code.empty()) work.gone.push_back(finding.id);
+      review::locate(finding, code, head, file);
+    }
+    // The fix for a blocker may lie in another file.
+    if (!same_change && is_open(finding) && (blocks(finding) || !carried)) {
+      open.push_back({&finding, work.code.around(finding, 6)});
+    }
+  }
+  return open;
+}
+
+void write_questions(ReviewWork& work, ReviewPlan& plan) {
+  const ReviewRequest& request = work.request;
+  work.guides = read_guides(work.settings, request, work.survey.changes);
+  plan.outline.guidance = guides_digest(work.guides);
+  const bool same_change = carry_forward(work.settings, request, work.survey, plan.outline);
+  work.known = review::known_findings(request.earlier, request.dismissals);
+  const auto open = take_up_findings(work, same_change);
+
+  work.related.emplace(work.survey.files);
+  if (work.settings.context_tokens > 0) work.code.scan_for(*work.related);
+  work.change_prompt =
+      review::change_prompt(request.title, request.body, request.issues, work.survey.files, work.survey.excluded);
+  work.assignments =
+      work.assign(review::pack_chunks(work.survey.files, work.settings.chunk_tokens * bytes_per_token), open, true);
+
+  work.scope = sys::sha256_hex(fmt::format("{} {} {} {} {}", plan.outline.policy, plan.outline.guidance,
+                                           request.merge_base, request.head, work.change_prompt));
+  // Only those since the last complete review: a full one is not to repeat older answers.
+  for (auto earlier = request.earlier.rbegin(); earlier != request.earlier.rend() && !request.full; ++earlier) {
+    if (earlier->verdict != Verdict::incomplete) break;
+    for (const SavedAnswer& answer : earlier->answers) work.saved.emplace(answer.key, answer.json);
+  }
+}
+
+void estimate_questions(const ReviewWork& work, ReviewPlan& plan) {
+  const std::size_t fixed_bytes = review::system_prompt(review::Round::findings, work.guides).size() +
+                                  review::answer_schema(review::Round::findings).size() + work.change_prompt.size();
+  for (std::size_t i = 0; i < work.reviewers.size(); ++i) {
+    std::size_t bytes = 0;
+    std::size_t questions = 0;
+    for (const Assignment& assignment : work.assignments) {
+      if (!work.saved.empty()) {
+        const auto saved = work.saved.find(work.answer_key(i, review::Round::findings, assignment.prompt));
+        if (saved != work.saved.end() && !saved->second.empty()) continue;
+      }
+      bytes += fixed_bytes + assignment.prompt.size();
+      ++questions;
+    }
+    plan.questions += static_cast<int>(questions);
+    if (questions > 0) plan.estimated_usd += agents::estimate_cost(work.reviewers[i].agent, bytes, questions);
+    // A reviewer whose first round is saved may still be needed for the debate.
+    plan.needs_cli = plan.needs_cli || (work.reviewers[i].through_cli && !work.assignments.empty());
+  }
+  // With every chunk answered, it was the debate that did not finish.
+  if (plan.questions == 0 && !work.assignments.empty()) plan.questions = 1;
+  if (plan.estimated_usd > plan.max_cost) {
+    plan.refusal = fmt::format(
+        "This review would cost about {}, which is over the cap of {}. Raise the cap with --max-cost or "
+        "review.max_cost, split the change, or list generated files in review.exclude.",
+        text::dollars(plan.estimated_usd), text::dollars(plan.max_cost));
+  }
+}
+
+}  // namespace
+
+ReviewPlan plan_review(const Config& config, ReviewRequest request) {
+  ReviewPlan plan{.outline = {.head = request.head,
+                              .merge_base = request.merge_base,
+                              .base_ref = request.base_ref,
+                              .policy = policy_hash(config, request.objects, request.trusted),
+                              .authors = request.authors},
+                  .max_cost = request.max_cost.value_or(config.review.max_cost)};
+  const auto work = std::make_shared<ReviewWork>(config.review, std::move(request));
+  plan.work = work;
+  seat_reviewers(config, *work, plan);
+  if (plan.refusal) return plan;
+
+  work->survey = survey_change(work->settings, work->request);
+  plan.refusal = work->survey.refusal;
+  if (plan.refusal) return plan;
+  write_questions(*work, plan);
+  estimate_questions(*work, plan);
+
+  const auto& files = work->survey.files;
+  const auto carried = static_cast<int>(
+      std::count_if(files.begin(), files.end(), [](const review::FileDiff& file) { return file.carried; }));
+  plan.outline.coverage = {static_cast<int>(work->survey.changes.size()), carried, carried, work->survey.excluded};
+  if (work->survey.changes.empty()) plan.outline.notes.emplace_back("No file differs from the merge base.");
+  return plan;
+}
+
+}  // namespace cs::steps

@@ -1,0 +1,187 @@
+#include "steps/review/survey.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/text.hpp"
+#include "review/exclusions.hpp"
+#include "sys/crypto.hpp"
+#include "sys/git/diff.hpp"
+
+namespace cs::steps {
+namespace {
+
+constexpr std::size_t largest_diff = 32 << 20;
+constexpr std::size_t largest_lock_file = 32 << 20;
+constexpr std::size_t most_separate_disputes = 5;
+
+struct UnreadFile {
+  const FileChange* change = nullptr;
+  std::string reason;
+};
+
+Finding dispute_over(std::span<const UnreadFile> files, std::string title, std::string_view advice) {
+  std::string content = title;
+  std::string list;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const auto& [path, blob, mode] = files[i].change->after;
+    content += fmt::format("\n{} {} {:o} {}", files[i].change->path().size(), files[i].change->path(), mode, blob);
+    if (i < 20) list += fmt::format("{}: {}\n", text::clip(files[i].change->path(), 200), files[i].reason);
+  }
+  if (files.size() > 20) list += fmt::format("and {} more\n", files.size() - 20);
+  return {.path = files.front().change->path(),
+          .severity = Severity::blocker,
+          .status = FindingStatus::disputed,
+          .title = std::move(title),
+          .body = fmt::format("{}\n{}", list, advice),
+          .code = "sha256 " + sys::sha256_hex(content)};
+}
+
+class Surveyor {
+ public:
+  Surveyor(const ReviewSettings& settings, const ReviewRequest& request)
+      : request_(request),
+        objects_(request.objects),
+        policy_(settings, objects_.read_file(request.trusted, ".gitattributes").value_or("")) {}
+
+  ChangeSurvey run(std::vector<FileChange> changes) {
+    survey_.changes = std::move(changes);
+    survey_.files.reserve(survey_.changes.size());
+    for (const FileChange& change : survey_.changes) {
+      if (const auto reason = policy_.reason(change)) {
+        exclude(change, *reason);
+      } else {
+        read(change);
+      }
+      if (diff_bytes_ > largest_diff) {
+        return {.refusal = fmt::format("The diff is larger than the limit of {} MB. Split the change, or list "
+                                       "generated files in review.exclude.",
+                                       largest_diff >> 20)};
+      }
+    }
+    raise_disputes();
+    return std::move(survey_);
+  }
+
+ private:
+  void exclude(const FileChange& change, const std::string& reason) {
+    if (review::is_lock_file(change.after.path) && !change.after.is_submodule()) {
+      if (objects_.blob_size(change.after.blob) > largest_lock_file) return give_up(change, "too large to check");
+      check_hosts(change);
+    }
+    survey_.excluded.push_back({change.path(), reason});
+    by_policy_.push_back({&change, reason});
+  }
+
+  void give_up(const FileChange& change, const std::string& reason) {
+    survey_.excluded.push_back({change.path(), "unread: " + reason});
+    unreadable_.push_back({&change, reason});
+  }
+
+  void read(const FileChange& change) {
+    if (change.before.blob == change.after.blob && change.before.is_link() == change.after.is_link()) {
+      // New rights or a new name can turn content that nobody read into a program.
+      const bool was_unread = policy_.reason(FileChange{change.before, {}}) ||
+                              (!policy_.is_media(change) && policy_.is_media(FileChange{change.before, {}}));
+      if (!was_unread) return survey_.files.push_back({.change = change, .remark = "same content"});
+      return read_versions(change, std::nullopt, readable_text(objects_, change.after));
+    }
+    read_versions(change, readable_text(objects_, change.before), readable_text(objects_, change.after));
+  }
+
+  void read_versions(const FileChange& change, const std::optional<std::string>& before,
+                     const std::optional<std::string>& after) {
+    if ((!after || (!before && !change.after.exists())) && policy_.is_media(change)) return exclude(change, "media");
+    if (!after) {
+      const bool large = objects_.blob_size(change.after.blob) > largest_readable_file;
+      return give_up(change, large ? fmt::format("larger than {} MB", largest_readable_file >> 20) : "not text");
+    }
+    auto file = review::prepare_file(change, git::diff_text(before ? std::string_view(*before) : "", *after), *after);
+    if (!file) {
+      return give_up(change, fmt::format("a changed line is longer than {} KB", review::longest_changed_line >> 10));
+    }
+    if (!before) file->remark = "its old content is not shown";
+    for (const Hunk& hunk : file->hunks) diff_bytes_ += hunk.text.size();
+    survey_.files.push_back(std::move(*file));
+  }
+
+  // Those of every lock file before the change, so that a second package may use the same registry.
+  const std::set<std::string>& hosts_in_use() {
+    if (hosts_in_use_) return *hosts_in_use_;
+    hosts_in_use_.emplace();
+    for (const git::Entry& entry : objects_.entries(request_.merge_base)) {
+      if (entry.mode == git::FileMode::submodule || !review::is_lock_file(entry.path)) continue;
+      hosts_in_use_->merge(hosts_of(entry.path, entry.blob));
+    }
+    return *hosts_in_use_;
+  }
+
+  std::set<std::string> hosts_of(const std::string& path, const Sha& blob) const {
+    if (objects_.blob_size(blob) > largest_lock_file) return {};
+    return review::download_hosts(path, objects_.read_blob(blob));
+  }
+
+  void check_hosts(const FileChange& change) {
+    const bool existed = change.before.exists() && !change.before.is_submodule();
+    const auto before = existed ? hosts_of(change.before.path, change.before.blob) : std::set<std::string>();
+    std::vector<std::string> added;
+    for (const std::string& host : hosts_of(change.after.path, change.after.blob)) {
+      if (!before.contains(host) && !hosts_in_use().contains(host)) added.push_back(host);
+    }
+    if (added.empty()) return;
+    const UnreadFile file{&change, text::clip(text::join(added, ", "), 1000)};
+    survey_.disputes.push_back(
+        dispute_over({&file, 1}, "A lock file points at a new host",
+                     "No reviewer reads lock files. Dismiss this if you trust packages from there."));
+  }
+
+  void raise_disputes() {
+    const std::size_t each = unreadable_.size() > most_separate_disputes ? unreadable_.size() : 1;
+    for (std::size_t i = 0; i < unreadable_.size(); i += each) {
+      survey_.disputes.push_back(dispute_over(
+          std::span(unreadable_).subspan(i, each), fmt::format("No reviewer could read {}", text::count(each, "file")),
+          "Check the change yourself and dismiss this, or list such files in review.exclude on the default branch."));
+    }
+    if (survey_.files.empty() && unreadable_.empty() && !by_policy_.empty()) {
+      survey_.disputes.push_back(
+          dispute_over(by_policy_, "Every changed file is excluded from review",
+                       "No reviewer read any of this change. Check it yourself and dismiss this."));
+    }
+  }
+
+  const ReviewRequest& request_;
+  const git::Repository& objects_;
+  review::ExclusionPolicy policy_;
+  ChangeSurvey survey_;
+  std::vector<UnreadFile> by_policy_;
+  std::vector<UnreadFile> unreadable_;
+  std::optional<std::set<std::string>> hosts_in_use_;
+  std::size_t diff_bytes_ = 0;
+};
+
+}  // namespace
+
+std::optional<std::string> readable_text(const git::Repository& objects, const FileVersion& file) {
+  if (!file.exists()) return "";
+  if (file.is_submodule()) return fmt::format("Subproject commit {}\n", file.blob);
+  if (objects.blob_size(file.blob) > largest_readable_file) return std::nullopt;
+  std::string content = objects.read_blob(file.blob);
+  if (review::is_binary(content)) return std::nullopt;
+  return content;
+}
+
+std::optional<std::string> readable_text(const git::Repository& objects, const git::Entry& entry) {
+  return readable_text(objects, FileVersion{entry.path, entry.blob, static_cast<std::uint32_t>(entry.mode)});
+}
+
+ChangeSurvey survey_change(const ReviewSettings& settings, const ReviewRequest& request) {
+  auto changes = git::changed_files(request.objects, request.merge_base, request.head, most_changed_files);
+  if (!changes) {
+    return {.refusal = fmt::format("The change touches more than the limit of {} files, or nests folders too deeply. "
+                                   "Split it.",
+                                   most_changed_files)};
+  }
+  return Surveyor(settings, request).run(std::move(*changes));
+}
+
+}  // namespace cs::steps
