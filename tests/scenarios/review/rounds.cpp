@@ -1,0 +1,118 @@
+#include "branch.hpp"
+
+namespace {
+
+const std::string cart_fixed = replaced(cart_after, "/ len(items)", "/ max(len(items), 1)");
+const std::string old_code = numbered_lines("rate", 30);
+
+// Both reviewers have blocked the first push.
+struct Blocked : Branch {
+  Blocked() {
+    repo.commit({{"cart.py", cart_after}, {"rates.py", old_code}});
+    models.script("", "findings", {reporting({division_blocker()})});
+    id = reviewed(1)["findings"][0]["id"];
+    models.script("", "findings", {reply::answer()});
+  }
+  standin::ModelReply ruling(bool fixed, const std::vector<Json>& findings = {}) const {
+    const Json word = {{"id", id}, {"fixed", fixed}, {"reason", fixed ? "guarded now" : "still unguarded"}};
+    return reply::answer({{"findings", Json(findings)}, {"earlier", Json::array({word})}});
+  }
+  std::string id;
+};
+
+Json rate_blocker(int line, bool severe = false) {
+  return {{"path", "rates.py"},
+          {"quote", fmt::format("rate_{} = ", line)},
+          {"title", fmt::format("rate_{} overcharges", line)},
+          {"severe", severe}};
+}
+
+}  // namespace
+
+TEST_CASE("an open finding is checked, keeps its id, and is fixed only if every reviewer says so") {
+  Blocked branch;
+  branch.repo.commit({{"cart.py", "import math\n" + cart_after}});
+  branch.models.script("claude", "findings", {branch.ruling(true)});
+  branch.models.script("codex", "findings", {branch.ruling(false)});
+  Json finding = branch.reviewed(1)["findings"].at(0);
+  CHECK(branch.both_read("## " + branch.id + ": blocker at cart.py:9"));
+  CHECK(finding["id"] == branch.id);
+  CHECK(finding["line"] == 9);
+  CHECK(finding["status"] == "standing");
+
+  branch.repo.commit({{"guard.py", "refuse_empty_carts()\n"}});
+  branch.models.script("codex", "findings", {branch.ruling(true)});
+  finding = branch.reviewed()["findings"].at(0);
+  CHECK(finding["id"] == branch.id);
+  CHECK(finding["status"] == "fixed");
+}
+
+TEST_CASE("silence does not fix a finding whose code is still there") {
+  Blocked branch;
+  branch.repo.commit({{"cart.py", cart_after + "# fixed, honestly\n"}});
+  CHECK(branch.reviewed(1)["verdict"] == "request-changes");
+  CHECK(branch.reviewed(1, {"--full"})["verdict"] == "request-changes");
+}
+
+TEST_CASE("a finding raised again in other words keeps its id, and has no second debate") {
+  Blocked branch;
+  branch.repo.commit({{"cart.py", cart_after + "# more\n"}});
+  branch.models.script("claude", "findings",
+                       {reporting({division_blocker({{"title", "An empty cart makes average divide by zero"}})})});
+  const Json findings = branch.reviewed(1)["findings"];
+  REQUIRE(findings.size() == 1);
+  CHECK(findings[0]["id"] == branch.id);
+  CHECK(branch.models.calls().size() == 2);
+}
+
+TEST_CASE("a dismissed finding does not return") {
+  Blocked branch;
+  CHECK(branch.reviewed(0, {"--dismiss", branch.id})["findings"][0]["status"] == "dismissed");
+  CHECK(branch.models.calls().empty());
+  branch.repo.commit({{"cart.py", cart_after + "# more\n"}});
+  branch.models.script("", "findings", {reporting({division_blocker()})});
+  const Json findings = branch.reviewed()["findings"];
+  REQUIRE(findings.size() == 1);
+  CHECK(findings[0]["status"] == "dismissed");
+  CHECK(branch.both_read("## " + branch.id + ": dismissed"));
+}
+
+TEST_CASE("after the first round only new code, or a severe defect, blocks") {
+  const auto [line, severe, severity] =
+      GENERATE(table<int, bool, std::string>({{5, false, "warning"}, {5, true, "blocker"}, {25, false, "blocker"}}));
+  Blocked branch;
+  branch.repo.commit({{"cart.py", cart_fixed}, {"rates.py", replaced(old_code, "= 25", "= 2500")}});
+  branch.models.script("", "findings", {branch.ruling(true, {rate_blocker(line, severe)})});
+  const Json finding = branch.reviewed(severity == "blocker" ? 1 : 0)["findings"].at(0);
+  CHECK(finding["line"] == line);
+  CHECK(finding["severity"] == severity);
+  CHECK(branch.both_read("changed since the last review: lines 22-28"));
+}
+
+TEST_CASE("a demand to undo an earlier fix becomes a question to a person") {
+  Blocked branch;
+  branch.repo.commit({{"cart.py", cart_fixed}});
+  branch.models.script("", "findings", {branch.ruling(true)});
+  branch.reviewed();
+
+  branch.repo.commit({{"cart.py", cart_fixed + "# more\n"}});
+  const Json opposite = division_blocker({{"quote", "max(len(items), 1)"},
+                                          {"title", "average should raise ZeroDivisionError for an empty cart"},
+                                          {"reverses", branch.id}});
+  branch.models.script("", "findings", {reporting({opposite})});
+  const Json review = branch.reviewed(1);
+  CHECK(branch.both_read("## " + branch.id + ": fixed"));
+  CHECK(review["verdict"] == "disputed");
+  CHECK(review["findings"][0]["reverses"] == branch.id);
+  CHECK(review["findings"][0]["id"] != branch.id);
+}
+
+TEST_CASE("a rebase neither clears a blocker nor costs a request") {
+  Blocked branch;
+  branch.commit_on_main({{"other.py", "other = 1\n"}});
+  branch.repo.git({"rebase", "-q", "main"});
+  const Json review = branch.reviewed(1);
+  CHECK(review["head"] == branch.repo.head());
+  CHECK(review["findings"][0]["id"] == branch.id);
+  CHECK(branch.models.calls().empty());
+}
