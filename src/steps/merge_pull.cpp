@@ -35,6 +35,7 @@ Decision merge_pull(Session& session, const Pull& pull, const Decision& decision
                                         rules.merge_queue ? "The branch has a merge queue." : decision.reason,
                                         status_context, pull.base_ref)};
   }
+  if (left_to_github && pull.auto_merge_armed) return after_merge({github::MergeOutcome::armed}, pull);
   if (const auto withheld = reserve_merge(session, pull)) return {Phase::blocked, *withheld};
   const auto method = session.config().merge.method;
   return after_merge(
@@ -44,8 +45,7 @@ Decision merge_pull(Session& session, const Pull& pull, const Decision& decision
 std::string answer_merge_queue(Session& session, const Pull& pull) {
   const auto decision = decide_now(session, pull);
   // A person may queue an approved pull request without the label.
-  const bool passes =
-      decision.action == Action::merge || decision.phase == Phase::merge || decision.phase == Phase::approved;
+  const bool passes = decision.action == Action::merge || decision.phase == Phase::approved;
   // The commit is taken from GitHub's own ref, never from the event.
   const auto prefix = fmt::format("refs/heads/gh-readonly-queue/{}/pr-{}-", pull.base_ref, pull.subject.number);
   std::string outcome = "It is not in the merge queue.";

@@ -84,7 +84,7 @@ void Pass::advance_all(const std::vector<Pull>& pulls) {
 void Pass::mirror(const Pull& pull, const Decision& decision) {
   if (session_.dry_run() || pull.state != PullState::open || decision.phase == Phase::unknown) return;
   auto& client = session_.github();
-  if (pull.auto_merge_armed && decision.phase != Phase::merge) github::disarm_auto_merge(client, pull);
+  if (pull.auto_merge_armed && decision.action != Action::merge) github::disarm_auto_merge(client, pull);
   if (decision.phase == Phase::working) return;
   const auto* receipt = current_receipt(pull, session_.policy(pull.subject.repo));
   if (receipt != nullptr && decision.cause != Cause::independence && decision.action != Action::review) {

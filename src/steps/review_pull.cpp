@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/breaker.hpp"
 #include "core/leases.hpp"
 #include "core/text.hpp"
 #include "github/reviews.hpp"
@@ -28,6 +29,7 @@ ClaimResult take_review_lease(Session& session, const Pull& pull, double estimat
     wanted.run = session.run();
     wanted.estimate_usd = estimate;
     wanted.limit_usd = limit;
+    wanted.free = limit == 0;
     if (by_hand) wanted.asked_at = sys::now();
     result = claim(state, wanted, session.config().budget, sys::now());
   });
@@ -122,7 +124,13 @@ ReviewOutcome review_pull(Session& session, const Pull& pull, const ReviewOption
 std::optional<Receipt> post_reviewed(Session& session, const Pull& pull, const Lease& lease, const Review& review) {
   Settlement settlement{.spent_usd = review.usage.cost_usd};
   if (review.verdict == Verdict::incomplete) settlement.problem = text::join(review.notes, " ");
-  const auto settle_lease = [&](State& state) { settle(state, pull.subject, lease.id, settlement, sys::now()); };
+  const auto settle_lease = [&](State& state) {
+    settle(state, pull.subject, lease.id, settlement, sys::now());
+    for (const auto& run : review.reviewers) {
+      if (!run.failure || run.failure->kind != FailureKind::unavailable) continue;
+      mark_unavailable(state, run.agent, run.failure->message, sys::now());
+    }
+  };
 
   Pull current;
   std::optional<Receipt> receipt;

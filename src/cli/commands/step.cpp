@@ -1,10 +1,9 @@
 #include "steps/step.hpp"
 
+#include "cli/actions_event.hpp"
 #include "cli/pass_output.hpp"
 #include "github/credentials.hpp"
 #include "sys/console.hpp"
-#include "sys/env.hpp"
-#include "sys/files.hpp"
 
 namespace cs::cli {
 namespace {
@@ -21,15 +20,9 @@ void set_pull_outputs(steps::Session& session, const steps::PassReport& report) 
 }
 
 Exit run_step(const Arguments& arguments) {
-  const auto name = sys::env("GITHUB_EVENT_NAME");
-  const auto path = sys::env("GITHUB_EVENT_PATH");
-  if (!name || !path) {
-    fail(ErrorKind::invalid,
-         "step needs GITHUB_EVENT_NAME and GITHUB_EVENT_PATH, which Actions sets. By hand, use review or reconcile.");
-  }
-  const json::Document payload(sys::read_file(*path), *path, ErrorKind::invalid);
-  const auto event = read_event(*name, payload.root());
-  auto result = json::object({{"event", *name}, {"step", event.step}, {"reason", event.reason}});
+  const auto [name, payload] = actions_event();
+  const auto event = read_event(name, payload.root());
+  auto result = json::object({{"event", name}, {"step", event.step}, {"reason", event.reason}});
 
   // With no token, a dry run still says what the event calls for.
   if (event.step == StepKind::none || (arguments.dry_run() && !github::find_credentials())) {
