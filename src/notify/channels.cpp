@@ -1,6 +1,7 @@
 #include "notify/channels.hpp"
 
 #include "codec/outbox.hpp"
+#include "core/text.hpp"
 #include "notify/telegram.hpp"
 #include "notify/webhooks.hpp"
 #include "notify/wording.hpp"
@@ -14,6 +15,8 @@ namespace {
 
 std::optional<std::string> missing_webhook(std::string_view variable) {
   const auto url = sys::secret_env(variable);
+  // The last part of the path is the secret, and a proxy's error page may quote the path alone.
+  if (url) sys::remember_secret(text::split(text::split(*url, '?').front(), '/').back());
   if (url && (url->starts_with("https://") || url->starts_with("http://"))) return std::nullopt;
   return fmt::format("set {} to the webhook's whole URL", variable);
 }

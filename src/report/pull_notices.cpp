@@ -21,11 +21,6 @@ std::string agents_in_words(const std::vector<AgentName>& agents) {
   return text::join(words, " and ");
 }
 
-bool holds_back(const Finding& finding) {
-  return finding.status == FindingStatus::disputed ||
-         (finding.status == FindingStatus::standing && finding.severity == Severity::blocker);
-}
-
 // The claim, and the last word of whoever contests it.
 std::string both_sides(const Finding& finding) {
   std::string sides = fmt::format("{}: {}", finding.raised_by.empty() ? "Why" : agents_in_words(finding.raised_by),
@@ -42,7 +37,7 @@ std::string open_findings(const Review& review, bool argued) {
   std::string lines;
   std::size_t count = 0;
   for (const Finding& finding : review.findings) {
-    if (!holds_back(finding) || ++count > findings_in_notice) continue;
+    if (!blocks(finding) || ++count > findings_in_notice) continue;
     lines += fmt::format("\n{}• {} ({}{})", argued || count == 1 ? "\n" : "", brief_line(finding.title, 120),
                          brief_line(finding.path, 80), finding.line > 0 ? fmt::format(":{}", finding.line) : "");
     if (argued) lines += "\n" + both_sides(finding);
@@ -88,18 +83,14 @@ std::string_view phase_in_words(const Pull& pull, Phase phase) {
   return phases.at(static_cast<std::size_t>(phase));
 }
 
-bool was_held_last(const Pull& pull) {
-  const auto last = std::find_if(pull.commands.rbegin(), pull.commands.rend(), [](const Command& command) {
-    return command.kind == CommandKind::hold || command.kind == CommandKind::resume;
-  });
-  return last != pull.commands.rend() && last->kind == CommandKind::hold;
-}
-
 std::vector<CommandKind> buttons_for(const Pull& pull, const Decision& decision) {
   using enum CommandKind;
   std::vector<CommandKind> buttons;
   if (pull.state != PullState::open) return buttons;
-  if (was_held_last(pull)) return {resume, reject};
+  if (decision.phase == Phase::ignored &&
+      (last_command(pull, hold) != nullptr || last_command(pull, reject) != nullptr)) {
+    return {resume, reject};
+  }
   if (decision.cause == Cause::dispute) {
     buttons = {approve, rework, hold, reject, merge};
   } else if (decision.cause == Cause::unfinished) {
@@ -167,7 +158,8 @@ std::vector<Notice> progress_of(const Pull& pull, const State& state, const Poli
   };
   const std::string commit = short_sha(pull.head);
 
-  if (const auto authors = authors_of(pull, state, policy.config); !authors.empty()) {
+  if (const auto authors = authors_of(pull, state, policy.config);
+      !authors.empty() && opened_by_agent(pull, state, policy.config)) {
     add(fmt::format("Opened by {}", authors.front()), "opened", pull.created_at, NoticeLevel::info, "");
   }
   if (const Receipt* receipt = current_receipt(pull, policy)) {
@@ -190,6 +182,23 @@ std::vector<Notice> progress_of(const Pull& pull, const State& state, const Poli
   }
   std::ranges::stable_sort(events, {}, &Notice::at);
   return events;
+}
+
+std::vector<Notice> issue_questions(const State& state, const Config& config, const std::string& server_url) {
+  std::vector<Notice> questions;
+  for (const auto& [repo, record] : state.repos) {
+    for (const auto& [number, subject] : record.subjects) {
+      const WorkRecord& work = subject.work;
+      if (!work.task || !work.question || work.task->tier.value_or(config.notify.tier) == NoticeTier::silent) continue;
+      questions.push_back({.id = fmt::format("{}#{} question {}", repo, number, format_time(work.question->at)),
+                           .level = NoticeLevel::blocker,
+                           .at = work.question->at,
+                           .title = fmt::format("Needs you · issue {}#{}", repo_short_name(repo), number),
+                           .body = work.question->text,
+                           .url = fmt::format("{}/{}/issues/{}", server_url, repo, number)});
+    }
+  }
+  return questions;
 }
 
 }  // namespace cs::report

@@ -19,4 +19,7 @@ Notice card_of(const Pull& pull, const Decision& decision, const State& state, c
 // What has happened to it, oldest first. Every observation gives an event the same id and time.
 std::vector<Notice> progress_of(const Pull& pull, const State& state, const Policy& policy);
 
+// For each issue on which the agents have stopped before there is a pull request.
+std::vector<Notice> issue_questions(const State& state, const Config& config, const std::string& server_url);
+
 }  // namespace cs::report

@@ -4,6 +4,7 @@
 
 #include "codec/outbox.hpp"
 #include "core/sending.hpp"
+#include "github/credentials.hpp"
 #include "notify/channels.hpp"
 #include "notify/telegram.hpp"
 #include "report/pull_notices.hpp"
@@ -92,6 +93,9 @@ void queue_and_send(Session& session, const std::vector<Standing>& pulls, std::v
   session.store().update("Queue notices", [&](State& state) {
     for (const Standing& standing : pulls) {
       queue_standing(state, standing, policies.at(standing.pull.subject.repo), channels, sys::now());
+    }
+    for (Notice& question : report::issue_questions(state, session.config(), github::find_urls().server)) {
+      queue_notice(state.outbox, std::move(question), sys::now());
     }
     take_turn(state);
   });

@@ -37,9 +37,17 @@ Standing standing_of(Session& session, const Subject& subject) {
   return {std::move(pull), std::move(decision)};
 }
 
+bool sees_recorded_review(Session& session, const Pull& pull) {
+  const auto recorded = record_of(session.store().read(), pull.subject).posted_review;
+  if (pull.state != PullState::open) return true;
+  return (recorded ? recorded->id : 0) == (pull.receipts.empty() ? 0 : pull.receipts.back().review_id);
+}
+
 Notice card_reply(Session& session, const Standing& standing) {
-  return report::card_of(standing.pull, standing.decision, session.store().read(),
-                         session.policy(standing.pull.subject.repo));
+  const Pull& pull = standing.pull;
+  Notice card = report::card_of(pull, standing.decision, session.store().read(), session.policy(pull.subject.repo));
+  if (!sees_recorded_review(session, pull)) card.meta.emplace_back("Note", unseen_review_note);
+  return card;
 }
 
 ChatAnswer act_on_pull(Session& session, const PullWish& wish) {

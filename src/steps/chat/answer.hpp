@@ -34,6 +34,14 @@ ChatAnswer look_up(Session& session, const ChatCommand& command);
 
 ChatAnswer reset_agent(Session& session, const std::string& name);
 
+inline constexpr std::string_view unseen_review_note =
+    "this receiver does not see the latest review. Give it the workflows' token, or list their account in `accounts` "
+    "under [github].";
+
+// False where the workflows post as an account that this receiver does not know as ours, or the
+// other way round. Its view of the pull request is then not one to act on.
+bool sees_recorded_review(Session& session, const Pull& pull);
+
 Standing standing_of(Session& session, const Subject& subject);
 Notice card_reply(Session& session, const Standing& standing);
 

@@ -45,8 +45,10 @@ Notice survey_reply(Session& session, ChatVerb verb) {
   const State state = session.store().read();
   std::vector<std::string> open;
   std::vector<std::string> waiting;
+  bool sees_reviews = true;
   for (const Pull& pull : survey.pulls) {
     if (pull.state != PullState::open) continue;
+    sees_reviews = sees_reviews && sees_recorded_review(session, pull);
     const Decision decision = decide(pull, state, session.policy(pull.subject.repo), sys::now());
     open.push_back(report::headline_of(pull, decision));
     if (waits_on_person(decision.phase))
@@ -61,6 +63,7 @@ Notice survey_reply(Session& session, ChatVerb verb) {
     reply = {.title = verb == ChatVerb::list ? opened : awaited,
              .body = chat_list(verb == ChatVerb::list ? open : waiting)};
   }
+  if (!sees_reviews) reply.meta.emplace_back("Note", unseen_review_note);
   if (!survey.failures.empty()) reply.meta.emplace_back("Not counted", text::join(survey.failures, "; "));
   return reply;
 }

@@ -77,13 +77,25 @@ ChatAnswer answer_update(Session& session, const notify::Telegram& telegram, con
   return act_on_pull(session, {key, *kind, subject, commit, chat_person(update), command.text});
 }
 
-// Merges here if the gates allow it. Reviews and writing need the jobs of Actions, so a run is started.
+// Reviews and writing need the jobs of Actions, and a receipt counts there only from their account.
+bool can_advance_here(Session& session, const Standing& standing) {
+  const Pull& pull = standing.pull;
+  if (!sees_recorded_review(session, pull)) return false;
+  const Action due = standing.decision.action;
+  if (due == Action::record_dismissals) return pull.receipts.back().by == session.github().login(pull.subject.repo);
+  return due != Action::review && due != Action::rework;
+}
+
+// Takes the next step here where that saves a job, and else starts a run.
 void carry_on(Session& session, const FollowUp& next) {
   if (next.issue) start_routing(session, *next.issue);
   if (!next.pull) return;
-  const auto passed = Pass(session, {.may_review = false}).run([&](Pass& pass) { pass.advance(*next.pull); });
-  const Action due = passed.pulls.back().decision.action;
-  if (due != Action::review && due != Action::rework) return;
+  if (can_advance_here(session, standing_of(session, *next.pull))) {
+    const auto passed =
+        Pass(session, {.may_review = false, .may_write = false}).run([&](Pass& pass) { pass.advance(*next.pull); });
+    const Action due = passed.pulls.back().decision.action;
+    if (due != Action::review && due != Action::rework) return;
+  }
   github::dispatch(session.github(), session.home(), "cross-review",
                    json::object({{"repo", next.pull->repo}, {"pr", next.pull->number}}));
 }
@@ -163,7 +175,7 @@ FollowUp handle_update(Session& session, const notify::Telegram& telegram, const
   // A press that worked shows in the pull request's own message.
   if (!toasted || !answer.acted || answer.reply.title != toast) send_reply(telegram, update, answer, arrival);
   end_once(session, wish, answer.acted);
-  if (answer.seen) announce(session, {*answer.seen});
+  if (answer.seen && sees_recorded_review(session, answer.seen->pull)) announce(session, {*answer.seen});
   answer.next.outcome = outcome();
   return answer.next;
 }
