@@ -12,7 +12,6 @@
 #include <csignal>
 #include <cstdio>
 #include <fstream>
-#include <mutex>
 #include <thread>
 
 #include "core/error.hpp"
@@ -42,7 +41,9 @@ void on_ending_signal(int number) {
 
 void prepare_for_children() {
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    if (std::signal(number, on_ending_signal) == SIG_IGN) std::signal(number, SIG_IGN);
+    struct sigaction current {};
+    sigaction(number, nullptr, &current);
+    if (current.sa_handler != SIG_IGN) std::signal(number, on_ending_signal);  // as under nohup
   }
   // reproc tries every descriptor up to the limit, and refuses the billion that containers allow.
   if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur > 65536) {
@@ -66,8 +67,7 @@ Path program_of(const Command& command) {
 class ChildGroup {
  public:
   ChildGroup(const Command& command, reproc_options options, bool dies_with_thread) {
-    static std::once_flag prepared;
-    std::call_once(prepared, prepare_for_children);
+    prepare_for_children();
     const auto program = program_of(command);
     std::vector<char*> arguments;
     arguments.reserve(command.arguments.size() + 1);
