@@ -59,6 +59,10 @@ Diagnosis diagnose(const AgentConfig& agent, int status, std::string_view said, 
   if (status == 401 || status == 403 || (status == 0 && says_any(lower_case, {"not logged in", "log in again"}))) {
     return verdict(FailureKind::unavailable, "has no valid credentials", key_fix);
   }
+  // OpenAI's answer to one request that is larger than a minute's allowance: waiting cannot help.
+  if (status == 429 && says_any(lower_case, {"request too large"})) {
+    return verdict(FailureKind::cut_off, "cannot take a prompt of this size", "raise the rate limit with the vendor");
+  }
   if (status == 429) return verdict(FailureKind::unavailable, "is rate limited", "try again later", true);
   if (status == 413 || says_any(lower_case, {"prompt is too long", "context_length_exceeded", "context length",
                                              "context window", "context size"})) {
@@ -84,7 +88,8 @@ AgentFailure out_of_time(const AgentConfig& agent) {
 
 AgentFailure out_of_money(const AgentConfig& agent, double cap_usd) {
   return {FailureKind::over_budget,
-          fmt::format("{} was stopped at the cost cap of {}; raise the cap{}", agent.name, text::dollars(cap_usd),
+          fmt::format("{} cannot finish within the {} that it may spend; raise the cost cap{}", agent.name,
+                      text::dollars(cap_usd),
                       prices_are_known(agent) ? "" : fmt::format(", or set prices under [agents.{}]", agent.name))};
 }
 

@@ -6,18 +6,18 @@
 #include <cctype>
 #include <cmath>
 #include <map>
-#include <set>
 
 #include "core/text.hpp"
+#include "review/words.hpp"
 
 namespace cs::review {
 namespace {
 
 // Chosen on recorded findings; docs/eval.md says how to measure a change.
-constexpr double usual_similarity = 0.275;
+constexpr double usual_similarity = 0.26;
 constexpr double share_of_best = 0.8;
 constexpr double repeat_damping = 0.6;
-constexpr double commonness_damping = 0.15;
+constexpr double commonness_damping = 0.25;
 constexpr std::size_t stem_letters = 6;
 
 // The recorded findings have no places, so these are judgement.
@@ -28,20 +28,13 @@ constexpr int nearby_lines = 20;
 
 using StemWeights = std::map<std::string, double>;
 
-bool is_filler_word(std::string_view word) {
-  static const std::set<std::string_view> fillers = [] {
-    const auto words = text::split(
-        "an the and or but if then else when while of in on at to for from by with without into onto as is are was "
-        "were be been being it its this that these those there their they them which who what where how why so such "
-        "than too very can could may might must shall should will would do does did done not no nor only also just "
-        "still now even both each any all some more most other same has have had having instead because due cause "
-        "causes causing caused lead leads leading result results resulting potential potentially possible likely use "
-        "uses used using make makes making via per eg ie etc code issue bug line lines file function method new",
-        ' ');
-    return std::set<std::string_view>(words.begin(), words.end());
-  }();
-  return fillers.contains(word);
-}
+constexpr std::string_view filler_words =
+    "an the and or but if then else when while of in on at to for from by with without into onto as is are was "
+    "were be been being it its this that these those there their they them which who what where how why so such "
+    "than too very can could may might must shall should will would do does did done not no nor only also just "
+    "still now even both each any all some more most other same has have had having instead because due cause "
+    "causes causing caused lead leads leading result results resulting potential potentially possible likely use "
+    "uses used using make makes making via per eg ie etc code issue bug line lines file function method new";
 
 std::string stem_of(std::string_view word) {
   for (const std::string_view ending : {"ing", "ed", "es", "s"}) {
@@ -87,7 +80,7 @@ StemWeights stems_of(const Finding& finding) {
     if (glyph == Glyph::other) {
       for (const auto& stem : identifier) weights[stem] += 1 / std::sqrt(static_cast<double>(identifier.size()));
       identifier.clear();
-    } else if (glyph != Glyph::joiner && word.size() > 1 && !is_filler_word(word)) {
+    } else if (glyph != Glyph::joiner && word.size() > 1 && !is_listed(word, filler_words)) {
       identifier.push_back(stem_of(word));
     }
   }

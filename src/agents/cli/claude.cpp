@@ -59,7 +59,7 @@ std::vector<std::string> claude_arguments(const CliRun& run) {
   arguments.insert(arguments.end(), {"--model", tier ? std::string(name_of(*tier)) : run.agent.model});
   if (!run.agent.effort.empty()) arguments.insert(arguments.end(), {"--effort", run.agent.effort});
   // Prices of zero leave nothing to cap.
-  if (run.max_cost > 0) {
+  if (const auto prices = prices_of(run.agent); prices.input + prices.output > 0) {
     arguments.insert(arguments.end(), {"--max-budget-usd", fmt::format("{:.4f}", std::max(run.max_cost, 0.0001))});
   }
   const auto role = claude_role(run);

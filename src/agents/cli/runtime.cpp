@@ -11,8 +11,10 @@ namespace {
 
 constexpr Seconds usual_task_time = std::chrono::minutes(30);
 
-// A CLI reads files over many turns, so it may spend several times what one request would.
+// A CLI reads files over many turns, so it may spend several times what one request would,
+// and a share of the cap, so that raising the cap always gives it more.
 constexpr double cli_cost_factor = 6;
+constexpr double cli_share_of_cap = 0.25;
 
 Reply run_runtime(CliRun run) {
   const sys::TempDir scratch;
@@ -82,7 +84,8 @@ Reply ask_cli(const Attempt& attempt) {
   const auto& question = attempt.question;
   auto prompt = fmt::format("{}\n\n{}\n\n{}\n\n{}", question.system, question.prefix, question.prompt, attempt.repair);
   const double likely = estimate_cost(attempt.agent, prompt.size(), 1);
-  auto hold = attempt.meter.hold(likely / 2, likely * cli_cost_factor);
+  auto hold =
+      attempt.meter.hold(likely / 2, std::max(likely * cli_cost_factor, attempt.meter.cap() * cli_share_of_cap));
   if (!hold) return {.failure = out_of_money(attempt.agent, attempt.meter.cap())};
   auto reply = run_runtime({.agent = attempt.agent,
                             .folder = question.folder,

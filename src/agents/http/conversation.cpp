@@ -77,22 +77,22 @@ class Conversation {
   }
 
   Turn next_turn() {
-    exchange_.max_tokens = wanted_tokens();
-    auto body = wire_.request(exchange_).dump();
-    auto hold = pay_in_advance(body);
     for (int tries = 1;; ++tries) {
+      exchange_.max_tokens = wanted_tokens();
+      auto body = wire_.request(exchange_).dump();
+      auto hold = pay_in_advance(body);
       auto response = post(body, hold);
       if (response.ok()) {
         if (auto turn = read_turn(response.body, body.size(), hold)) return std::move(*turn);
         response.status = 0;  // a failure that came after the headers
       }
-      const auto diagnosis = diagnose(agent_, response.status, response.body.empty() ? response.error : response.body,
-                                      key_fix(agent_, provider_));
+      hold.settle(0);
+      const auto& said = response.error.empty() ? response.body : response.error;
+      const auto diagnosis = diagnose(agent_, response.status, said, key_fix(agent_, provider_));
       const auto wait = response.retry_after();
       if (!diagnosis.passing || tries == max_tries ||
           (wait && *wait > std::min(longest_retry_wait, attempt_.time_left()))) {
-        hold.settle(0);
-        throw diagnosis.failure;
+        throw AgentFailure(diagnosis.failure);
       }
       if (wait) {
         std::this_thread::sleep_for(*wait);
@@ -131,10 +131,10 @@ class Conversation {
                                 .timeout = time_left,
                                 .max_bytes = max_answer_bytes});
     reply_.usage += {.requests = 1, .prompt_bytes = static_cast<std::int64_t>(body.size())};
-    if (response.timed_out && attempt_.time_left().count() <= 1) {
-      charge({.cost_usd = hold.usd()}, hold);  // the vendor may bill an answer that we never saw
-      throw out_of_time(agent_);
-    }
+    const bool too_late = response.timed_out && attempt_.time_left().count() <= 1;
+    // The vendor may bill an answer that never arrived whole.
+    if (too_late || (response.status == 0 && !response.headers.empty())) charge({.cost_usd = hold.usd()}, hold);
+    if (too_late) throw out_of_time(agent_);
     return response;
   }
 

@@ -92,6 +92,7 @@ TEST_CASE_METHOD(AgentBench, "failures are classified, and only passing ones are
            {reply::cut_off(), "cut-off", 1},
            {reply::too_long(), "cut-off", 1},
            {reply::error(413), "cut-off", 1},
+           {reply::error(429, "Request too large for this model on tokens per min"), "cut-off", 1},
            {reply::error(429), "unavailable", 5},
            {reply::error(529), "unavailable", 5},
            {reply::raw(502, "<html>Bad gateway</html>").with_header("Retry-After", "0"), "unavailable", 5},
@@ -115,6 +116,7 @@ TEST_CASE_METHOD(AgentBench, "a retry waits as long as it is told to, and surviv
   models.server().wait_idle();
   const auto log = models.server().log();
   REQUIRE(log.size() == 3);
+  CHECK(meter.spent() > 0.1);  // the reply that was cut counts at its limit
   CHECK(log[1].began - log[0].began >= std::chrono::seconds(1));
 }
 
