@@ -21,6 +21,13 @@ if(NOT httplib_bodies)
   target_link_libraries(rig PRIVATE PkgConfig::httplib)
 endif()
 
+foreach(program demo bench)
+  file(GLOB sources CONFIGURE_DEPENDS ${program}/*.cpp)
+  add_executable(${program} ${sources})
+  target_link_libraries(${program} PRIVATE rig)
+  add_dependencies(${program} countersign)
+endforeach()
+
 add_custom_target(unit_tests)
 add_test(NAME contract_checker COMMAND node --test ${CMAKE_CURRENT_SOURCE_DIR}/contract/checker.test.mjs)
 

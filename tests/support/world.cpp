@@ -2,18 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <atomic>
+#include <array>
 #include <sstream>
 
 namespace rig {
 namespace {
-
-bool lacks_secrets(const standin::gh::Event& event) {
-  if (!event.name.starts_with("pull_request") || !event.payload.contains("pull_request")) return false;
-  const Json& pull = event.payload["pull_request"];
-  return pull.value("/head/repo/full_name"_json_pointer, event.repo) != event.repo ||
-         pull.value("/user/login"_json_pointer, "") == "dependabot[bot]";
-}
 
 Env at_most_read(const std::optional<Env>& permissions) {
   Env reduced = permissions.value_or(
@@ -27,6 +20,18 @@ std::string sender_of(const standin::gh::Event& event) {
 }
 
 }  // namespace
+
+bool lacks_secrets(const standin::gh::Event& event) {
+  if (!event.name.starts_with("pull_request") || !event.payload.contains("pull_request")) return false;
+  const Json& pull = event.payload["pull_request"];
+  return pull.value("/head/repo/full_name"_json_pointer, event.repo) != event.repo ||
+         pull.value("/user/login"_json_pointer, "") == "dependabot[bot]";
+}
+
+bool is_secret_name(std::string_view name) {
+  const std::array endings{"_KEY", "_TOKEN", "_PAT", "_APP_ID", "_AUTH_JSON", "_WEBHOOK_URL", "_CHAT_ID"};
+  return std::any_of(endings.begin(), endings.end(), [&](const char* ending) { return name.ends_with(ending); });
+}
 
 Env parse_outputs(const std::string& text) {
   Env values;
@@ -87,9 +92,7 @@ Command ActionsRun::command(const Args& args, const JobOptions& options) const {
               {"GITHUB_STEP_SUMMARY", runner / "summary"},
               {"RUNNER_TEMP", runner / "temp"}});
   for (const auto& [name, value] : world_->env) {
-    for (const char* ending : {"_KEY", "_TOKEN", "_PAT", "_APP_ID", "_WEBHOOK_URL", "_CHAT_ID"}) {
-      if (limited && name.ends_with(ending) && name != "GITHUB_TOKEN") env[name] = "";
-    }
+    if (limited && is_secret_name(name) && name != "GITHUB_TOKEN") env[name] = "";
   }
   return world_->command(args, {.cwd = workspace, .env = env});
 }

@@ -66,6 +66,9 @@ class World : public Sandbox {
   void edit_state(const std::function<void(Json&)>& edit);
 };
 
+bool is_secret_name(std::string_view name);           // of a variable that a job has only if its workflow passes it
+bool lacks_secrets(const standin::gh::Event& event);  // a fork's or Dependabot's pull request
+
 // The names and values in a $GITHUB_OUTPUT or $GITHUB_ENV file; throws where the runner would.
 Env parse_outputs(const std::string& text);
 
