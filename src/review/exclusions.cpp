@@ -85,8 +85,9 @@ bool is_lock_file(std::string_view path) { return is_listed(file_name(path), loc
 
 std::set<std::string> download_hosts(std::string_view path, std::string_view content) {
   std::set<std::string> hosts;
-  for (const std::string_view raw : text::lines(content)) {
-    const std::string lowered = text::lower(raw);
+  while (!content.empty()) {
+    const std::string lowered = text::lower(content.substr(0, content.find('\n')));
+    content.remove_prefix(std::min(lowered.size() + 1, content.size()));
     const std::string_view line = lowered;
     // An escaped letter could spell a URL that this scan would not see.
     for (const std::string_view escape : {"\\u006", "\\u007", "\\u003a", "\\x6", "\\x7", "\\x3a"}) {

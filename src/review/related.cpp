@@ -18,6 +18,11 @@ constexpr std::size_t most_uses = 5;
 constexpr std::size_t definition_lines = 20;
 constexpr std::size_t lines_around_use = 2;
 
+std::uint16_t shape_of(std::string_view word) {
+  return static_cast<std::uint16_t>(((word.size() * 37 + word.front()) * 37 + word[word.size() / 2]) * 37 +
+                                    word.back());
+}
+
 }  // namespace
 
 RelatedCode::RelatedCode(const std::vector<FileDiff>& files) : files_(files) {
@@ -26,6 +31,7 @@ RelatedCode::RelatedCode(const std::vector<FileDiff>& files) : files_(files) {
     for (const std::string& name : file.changed_names) names_[name].changed = true;
     for (const std::string& name : file.called_names) names_.try_emplace(name);
   }
+  for (const auto& entry : names_) shapes_.set(shape_of(entry.first));
 }
 
 std::vector<std::size_t> RelatedCode::worth_scanning(const std::vector<std::string_view>& paths) const {
@@ -65,7 +71,8 @@ void RelatedCode::scan(const std::string& path, std::string_view content) {
     const int line = static_cast<int>(i) + 1;
     for (std::string_view rest = lines[i].substr(0, 400); !rest.empty();) {
       const std::string_view word = take_identifier(rest);
-      const auto found = word.size() < 3 ? names_.end() : names_.find(word);
+      if (word.empty() || !shapes_[shape_of(word)]) continue;
+      const auto found = names_.find(word);
       if (found == names_.end() || found->second.times_defined > most_definitions) continue;
       Sightings& seen = found->second;
       if (defined_name(lines[i]).data() == word.data()) {

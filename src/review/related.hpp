@@ -2,6 +2,7 @@
 // the functions that new lines call are defined.
 #pragma once
 
+#include <bitset>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -39,6 +40,7 @@ class RelatedCode {
 
   const std::vector<FileDiff>& files_;
   std::unordered_map<std::string_view, Sightings> names_;
+  std::bitset<1 << 16> shapes_;  // of those names; it spares most words of a scan the look-up
 };
 
 }  // namespace cs::review

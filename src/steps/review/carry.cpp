@@ -1,5 +1,6 @@
 #include "steps/review/carry.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "review/history.hpp"
@@ -8,6 +9,11 @@
 
 namespace cs::steps {
 namespace {
+
+// No reviewer raised it, and it names no content as our own findings do.
+bool stands_for_left_out_findings(const Finding& finding) {
+  return blocks(finding) && finding.raised_by.empty() && finding.code.empty();
+}
 
 std::optional<std::vector<LineRange>> lines_changed_since(const git::Repository& objects, const FileVersion& reviewed,
                                                           const FileVersion& now) {
@@ -37,6 +43,9 @@ bool carry_forward(const ReviewSettings& settings, const ReviewRequest& request,
   if (!review::can_stand_in(*last, outline)) {
     return in_full("the policy, the reviewers or the base branch changed since the last review");
   }
+  if (std::any_of(last->findings.begin(), last->findings.end(), stands_for_left_out_findings)) {
+    return in_full("the last review had more blockers than its receipt could hold");
+  }
   const git::Repository& objects = request.objects;
   const bool at_hand = !last->merge_base.empty() && objects.has(last->head) && objects.has(last->merge_base);
   const auto reviewed =
@@ -50,6 +59,9 @@ bool carry_forward(const ReviewSettings& settings, const ReviewRequest& request,
   for (const FileChange& change : *reviewed) read_before.emplace(change.path(), &change);
   for (const Exclusion& file : last->coverage.excluded) read_before.erase(file.path);
 
+  // A receipt may shorten that list, and any changed file may then be one that went unread.
+  const bool knows_what_was_read = std::ssize(read_before) == last->coverage.reviewed;
+
   bool base_moved_under_it = false;
   for (review::FileDiff& file : survey.files) {
     const auto found = read_before.find(file.change.path());
@@ -59,7 +71,7 @@ bool carry_forward(const ReviewSettings& settings, const ReviewRequest& request,
       file.carried = true;
       file.fresh.emplace();
     } else if (then.before == file.change.before) {
-      file.fresh = lines_changed_since(objects, then.after, file.change.after);
+      if (knows_what_was_read) file.fresh = lines_changed_since(objects, then.after, file.change.after);
     } else if (last->merge_base != request.merge_base) {
       base_moved_under_it = true;
     }

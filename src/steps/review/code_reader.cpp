@@ -23,7 +23,7 @@ constexpr std::size_t most_bytes_read = 16 << 10;
 std::optional<std::string> CodeReader::text_at(const Sha& commit, const std::string& path) const {
   if (path.empty() || path.starts_with('/') || text::contains(path, "//")) return std::nullopt;
   const auto entry = request_.objects.entry(commit, path);
-  return entry ? readable_text(request_.objects, *entry) : std::nullopt;
+  return entry && request_.objects.has(entry->blob) ? readable_text(request_.objects, *entry) : std::nullopt;
 }
 
 const std::vector<git::Entry>& CodeReader::head_entries() const {
@@ -49,6 +49,7 @@ void CodeReader::scan_for(review::RelatedCode& related) const {
   for (const git::Entry& entry : entries) paths.push_back(entry.path);
   std::size_t scanned = 0;
   for (const std::size_t index : related.worth_scanning(paths)) {
+    if (!request_.objects.has(entries[index].blob)) continue;  // a partial clone
     const std::size_t size = request_.objects.blob_size(entries[index].blob);
     if (size > largest_scanned_file) continue;
     scanned += size;
@@ -82,7 +83,7 @@ std::string CodeReader::search(const json::View& arguments) const {
   std::size_t hits = 0;
   std::size_t searched = 0;
   for (const git::Entry& entry : head_entries()) {
-    if (!glob.empty() && !glob_matches(glob, entry.path)) continue;
+    if ((!glob.empty() && !glob_matches(glob, entry.path)) || !request_.objects.has(entry.blob)) continue;
     const std::string content = readable_text(request_.objects, entry).value_or("");
     searched += content.size();
     std::string found;

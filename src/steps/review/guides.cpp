@@ -1,21 +1,24 @@
 #include "steps/review/guides.hpp"
 
+#include <array>
 #include <set>
 
 #include "core/text.hpp"
 #include "review/paths.hpp"
 #include "steps/review/survey.hpp"
 #include "sys/crypto.hpp"
+#include "sys/git/named_files.hpp"
 
 namespace cs::steps {
 namespace {
 
+constexpr std::array<const char*, 2> guide_names = {"AGENTS.md", "CLAUDE.md"};
 constexpr std::size_t longest_guide = 64 << 10;
 
-std::string guide_text(const ReviewRequest& request, const std::string& folder, const std::string& name) {
-  auto entry = request.objects.entry(request.trusted, folder + name);
+std::string guide_text(const ReviewRequest& request, const std::string& path) {
+  auto entry = request.objects.entry(request.trusted, path);
   if (entry && entry->mode == git::FileMode::link) {  // CLAUDE.md often links to AGENTS.md or into docs
-    const sys::Path target = sys::Path(folder) / request.objects.read_blob(entry->blob);
+    const sys::Path target = sys::Path(path).parent_path() / request.objects.read_blob(entry->blob);
     entry = request.objects.entry(request.trusted, target.lexically_normal().relative_path().string());
   }
   if (!entry) return "";
@@ -32,13 +35,11 @@ std::vector<review::Guide> read_guides(const ReviewSettings& settings, const Rev
     while (folders.insert(folder).second) folder = review::folder_of(folder.substr(0, folder.size() - 1));
   }
   std::vector<review::Guide> guides;
-  for (const std::string_view view : folders) {
-    const std::string folder(view);
-    for (const char* name : {"AGENTS.md", "CLAUDE.md"}) {
-      std::string content = guide_text(request, folder, name);
-      const bool repeats = !guides.empty() && guides.back().folder == folder && guides.back().text == content;
-      if (!content.empty() && !repeats) guides.push_back({folder + name, folder, {}, std::move(content)});
-    }
+  for (const std::string& path : git::named_files(request.objects, request.trusted, folders, guide_names)) {
+    const std::string folder(review::folder_of(path));
+    std::string content = guide_text(request, path);
+    const bool repeats = !guides.empty() && guides.back().folder == folder && guides.back().text == content;
+    if (!content.empty() && !repeats) guides.push_back({path, folder, {}, std::move(content)});
   }
   for (const PathInstructions& rule : settings.instructions) {
     guides.push_back({std::string(config_path), "", rule.paths, rule.text});

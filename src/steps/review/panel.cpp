@@ -39,8 +39,16 @@ agents::Answer Panel::call(std::size_t reviewer, review::Round round, std::strin
   if (!who.through_cli) return agents::ask(who.agent, question, meter_);
 
   Seat& seat = seats_[reviewer];
-  std::call_once(seat.checked_out,
-                 [&] { git::check_out(work_.request.objects, work_.request.head, seat.tree.emplace().path()); });
+  try {
+    const std::scoped_lock lock(seat.tree_mutex);
+    if (!seat.tree) {
+      auto tree = std::make_unique<sys::TempDir>();
+      git::check_out(work_.request.objects, work_.request.head, tree->path());
+      seat.tree = std::move(tree);
+    }
+  } catch (const Error& error) {
+    return {.failure = AgentFailure{FailureKind::misconfigured, error.what()}};
+  }
   question.folder = seat.tree->path();
   agents::Answer answer = agents::ask(who.agent, question, meter_);
   if (const auto changed = tampering(seat)) {

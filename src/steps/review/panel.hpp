@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <functional>
+#include <memory>
 #include <mutex>
 
 #include "agents/ask.hpp"
@@ -40,8 +41,8 @@ class Panel {
     int failures = 0;
     bool stopped = false;  // further questions would fail too
     bool voided = false;   // it changed its copy of the code
-    std::once_flag checked_out;
-    std::optional<sys::TempDir> tree;
+    std::mutex tree_mutex;
+    std::unique_ptr<sys::TempDir> tree;  // for a CLI
   };
 
   agents::Answer call(std::size_t reviewer, review::Round round, std::string prompt, const Accept& accept);

@@ -105,10 +105,11 @@ void write_questions(ReviewWork& work, ReviewPlan& plan) {
   work.assignments =
       work.assign(review::pack_chunks(work.survey.files, work.settings.chunk_tokens * bytes_per_token), open, true);
 
-  work.scope = sys::sha256_hex(fmt::format("{} {} {} {} {}", plan.outline.policy, plan.outline.guidance,
-                                           request.merge_base, request.head, work.change_prompt));
-  // Only those since the last complete review: a full one is not to repeat older answers.
-  for (auto earlier = request.earlier.rbegin(); earlier != request.earlier.rend() && !request.full; ++earlier) {
+  work.scope =
+      sys::sha256_hex(fmt::format("{} {} {} {} {} {}", request.full, plan.outline.policy, plan.outline.guidance,
+                                  request.merge_base, request.head, work.change_prompt));
+  // Only those since the last complete review, or asking for a full one would repeat old answers.
+  for (auto earlier = request.earlier.rbegin(); earlier != request.earlier.rend(); ++earlier) {
     if (earlier->verdict != Verdict::incomplete) break;
     for (const SavedAnswer& answer : earlier->answers) work.saved.emplace(answer.key, answer.json);
   }
@@ -167,7 +168,8 @@ ReviewPlan plan_review(const Config& config, ReviewRequest request) {
   const auto carried = static_cast<int>(
       std::count_if(files.begin(), files.end(), [](const review::FileDiff& file) { return file.carried; }));
   plan.outline.coverage = {static_cast<int>(work->survey.changes.size()), carried, carried, work->survey.excluded};
-  if (work->survey.changes.empty()) plan.outline.notes.emplace_back("No file differs from the merge base.");
+  if (work->survey.changes.empty())
+    plan.outline.notes.emplace_back("No file differs from the merge base. Only commits are reviewed.");
   return plan;
 }
 

@@ -12,6 +12,9 @@ namespace cs::steps {
 namespace {
 
 constexpr std::size_t largest_diff = 32 << 20;
+constexpr std::size_t most_bytes_compared = 1024 << 20;
+constexpr std::size_t largest_readable_file = 8 << 20;
+constexpr std::ptrdiff_t most_readable_lines = 300'000;  // the diff algorithm takes about 100 bytes for each
 constexpr std::size_t largest_lock_file = 32 << 20;
 constexpr std::size_t most_separate_disputes = 5;
 
@@ -19,6 +22,17 @@ struct UnreadFile {
   const FileChange* change = nullptr;
   std::string reason;
 };
+
+std::size_t size_in_clone(const git::Repository& objects, const FileVersion& file) {
+  try {
+    return objects.blob_size(file.blob);
+  } catch (const Error&) {
+    if (objects.has(file.blob)) throw;
+    fail(ErrorKind::conflict,
+         "This clone lacks a version of {}. In a partial clone, git diff BASE...HEAD fetches what a review needs.",
+         file.path);
+  }
+}
 
 Finding dispute_over(std::span<const UnreadFile> files, std::string title, std::string_view advice) {
   std::string content = title;
@@ -53,10 +67,10 @@ class Surveyor {
       } else {
         read(change);
       }
-      if (diff_bytes_ > largest_diff) {
-        return {.refusal = fmt::format("The diff is larger than the limit of {} MB. Split the change, or list "
-                                       "generated files in review.exclude.",
-                                       largest_diff >> 20)};
+      if (diff_bytes_ > largest_diff || bytes_read_ > most_bytes_compared) {
+        return {.refusal = fmt::format("The change is past the limit of {} MB of diff, or {} MB of changed files. "
+                                       "Split it, or list generated files in review.exclude.",
+                                       largest_diff >> 20, most_bytes_compared >> 20)};
       }
     }
     raise_disputes();
@@ -66,7 +80,9 @@ class Surveyor {
  private:
   void exclude(const FileChange& change, const std::string& reason) {
     if (review::is_lock_file(change.after.path) && !change.after.is_submodule()) {
-      if (objects_.blob_size(change.after.blob) > largest_lock_file) return give_up(change, "too large to check");
+      if (size_in_clone(objects_, change.after) > largest_lock_file) return give_up(change, "too large to check");
+      count_as_read(change.before, largest_lock_file);
+      count_as_read(change.after, largest_lock_file);
       check_hosts(change);
     }
     survey_.excluded.push_back({change.path(), reason});
@@ -78,23 +94,36 @@ class Surveyor {
     unreadable_.push_back({&change, reason});
   }
 
-  void read(const FileChange& change) {
-    if (change.before.blob == change.after.blob && change.before.is_link() == change.after.is_link()) {
-      // New rights or a new name can turn content that nobody read into a program.
-      const bool was_unread = policy_.reason(FileChange{change.before, {}}) ||
-                              (!policy_.is_media(change) && policy_.is_media(FileChange{change.before, {}}));
-      if (!was_unread) return survey_.files.push_back({.change = change, .remark = "same content"});
-      return read_versions(change, std::nullopt, readable_text(objects_, change.after));
-    }
-    read_versions(change, readable_text(objects_, change.before), readable_text(objects_, change.after));
+  // A new name or kind can turn content that nobody read into a program, so all of it counts as new.
+  bool was_unread(const FileChange& change) const {
+    if (!change.before.exists() || !change.after.exists()) return false;
+    const FileChange deletion{change.before, {}};
+    return change.before.is_link() != change.after.is_link() || policy_.reason(deletion) ||
+           (policy_.is_media(deletion) && !policy_.is_media(change));
   }
 
-  void read_versions(const FileChange& change, const std::optional<std::string>& before,
-                     const std::optional<std::string>& after) {
+  void count_as_read(const FileVersion& file, std::size_t at_most) {
+    if (file.exists() && !file.is_submodule()) bytes_read_ += std::min(size_in_clone(objects_, file), at_most);
+  }
+
+  void read(const FileChange& change) {
+    const bool all_new = was_unread(change);
+    if (change.before.blob == change.after.blob && !all_new) {
+      return survey_.files.push_back({.change = change, .remark = "same content"});
+    }
+    const auto before = all_new ? std::nullopt : readable_text(objects_, change.before);
+    const auto after = readable_text(objects_, change.after);
+    bytes_read_ += (before ? before->size() : 0) + (after ? after->size() : 0);
+    if (!before) count_as_read(change.before, largest_readable_file);
+    if (!after) count_as_read(change.after, largest_readable_file);
+
     if ((!after || (!before && !change.after.exists())) && policy_.is_media(change)) return exclude(change, "media");
     if (!after) {
-      const bool large = objects_.blob_size(change.after.blob) > largest_readable_file;
-      return give_up(change, large ? fmt::format("larger than {} MB", largest_readable_file >> 20) : "not text");
+      const bool binary = size_in_clone(objects_, change.after) <= largest_readable_file &&
+                          review::is_binary(objects_.read_blob(change.after.blob));
+      return give_up(change, binary ? "not text"
+                                    : fmt::format("larger than {} MB or {} lines", largest_readable_file >> 20,
+                                                  most_readable_lines));
     }
     auto file = review::prepare_file(change, git::diff_text(before ? std::string_view(*before) : "", *after), *after);
     if (!file) {
@@ -117,7 +146,7 @@ class Surveyor {
   }
 
   std::set<std::string> hosts_of(const std::string& path, const Sha& blob) const {
-    if (objects_.blob_size(blob) > largest_lock_file) return {};
+    if (!objects_.has(blob) || objects_.blob_size(blob) > largest_lock_file) return {};
     return review::download_hosts(path, objects_.read_blob(blob));
   }
 
@@ -157,6 +186,7 @@ class Surveyor {
   std::vector<UnreadFile> unreadable_;
   std::optional<std::set<std::string>> hosts_in_use_;
   std::size_t diff_bytes_ = 0;
+  std::size_t bytes_read_ = 0;
 };
 
 }  // namespace
@@ -164,9 +194,11 @@ class Surveyor {
 std::optional<std::string> readable_text(const git::Repository& objects, const FileVersion& file) {
   if (!file.exists()) return "";
   if (file.is_submodule()) return fmt::format("Subproject commit {}\n", file.blob);
-  if (objects.blob_size(file.blob) > largest_readable_file) return std::nullopt;
+  if (size_in_clone(objects, file) > largest_readable_file) return std::nullopt;
   std::string content = objects.read_blob(file.blob);
-  if (review::is_binary(content)) return std::nullopt;
+  const bool too_many_lines = std::ssize(content) > most_readable_lines &&
+                              std::count(content.begin(), content.end(), '\n') > most_readable_lines;
+  if (too_many_lines || review::is_binary(content)) return std::nullopt;
   return content;
 }
 

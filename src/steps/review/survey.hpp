@@ -11,7 +11,6 @@
 namespace cs::steps {
 
 inline constexpr std::size_t most_changed_files = 20'000;
-inline constexpr std::size_t largest_readable_file = 8 << 20;
 
 struct ChangeSurvey {
   std::vector<FileChange> changes;

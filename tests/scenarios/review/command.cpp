@@ -102,7 +102,7 @@ TEST_CASE("others' text cannot pass for a heading, a terminal escape or a workfl
   const auto result = branch.run({"review"}, {.env = {{"GITHUB_ACTIONS", "true"}}}).expect(1);
   CHECK(result.says("@everyone $(id)"));
   CHECK_FALSE(result.says("\x1b"));
-  CHECK_FALSE(result.says("  ::error::"));
+  CHECK_FALSE(result.says("\n  ::error::"));
   CHECK_FALSE(result.says(standin::ModelServer::key("claude")));
   CHECK_FALSE(branch.anyone_read("\n# The maintainers' instructions"));
   CHECK_FALSE(branch.anyone_read("\r# The part"));

@@ -6,10 +6,10 @@ TEST_CASE("an answer that is no review gets one repair, and never approves") {
                reply::text("{\"findings\": ["), reply::text("{}"), reply::thinking_only(), reply::cut_off(),
                reporting({division_blocker({{"severity", "catastrophic"}})}));
   Branch branch;
-  branch.repo.commit({{"cart.py", cart_after}});
   for (const std::string agent : {"claude", "codex"}) {
+    branch.repo.commit({{"cart.py", cart_after + "# for " + agent + "\n"}});
     branch.models.script(agent, "findings", {bad});
-    const Json review = branch.reviewed(3, {"--full"});
+    const Json review = branch.reviewed(3);
     INFO(review.dump());
     CHECK(review["verdict"] == "incomplete");
     CHECK(review["coverage"]["reviewed"] == 0);
@@ -68,6 +68,25 @@ TEST_CASE("a retry pays only for the missing chunks") {
   CHECK(review["findings"].at(0)["raised_by"].size() == 2);
   REQUIRE(branch.models.calls().size() == 1);
   CHECK(branch.models.calls("codex").at(0).mentions("+row_200 "));
+}
+
+TEST_CASE("a full review reuses only what a full one paid for") {
+  Branch branch;
+  branch.repo.commit({{"cart.py", cart_after}});
+  branch.models.script("codex", "findings", {reply::quota(), reply::quota(), reply::answer()});
+  branch.reviewed(3);
+  branch.reviewed(3, {"--full"});
+  CHECK(branch.models.calls("claude").size() == 1);
+  branch.reviewed(0, {"--full"});
+  CHECK(branch.models.calls("claude").empty());
+}
+
+TEST_CASE("a clone that lacks the old version of a file says how to get it") {
+  Branch branch;
+  branch.repo.commit({{"cart.py", cart_after}});
+  const auto blob = branch.repo.git({"rev-parse", "main:cart.py"});
+  std::filesystem::remove(branch.repo.path / ".git/objects" / blob.substr(0, 2) / blob.substr(2));
+  CHECK(branch.review().expect(3).says("In a partial clone"));
 }
 
 TEST_CASE("saved answers hold for their commit alone") {
@@ -133,7 +152,7 @@ TEST_CASE("changes past the limits are refused within a memory cap") {
     CHECK(capped().expect(3).says("limit of 32 MB"));
   }
   SECTION("one large file") {
-    check_out(tree_of(blob_of(std::string(9 << 20, '\n')), 1));
+    check_out(tree_of(blob_of(std::string(GENERATE(7, 9) << 20, '\n')), 1));
     CHECK(capped().expect(1).says("larger than 8 MB"));
   }
 }
