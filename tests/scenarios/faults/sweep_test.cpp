@@ -184,6 +184,7 @@ void sweep(const Situation& situation, const std::string& pointer, const Json& w
   }
   const std::vector<Trial> trials = chosen_trials(expected.requests);
   std::vector<Outcome> outcomes(trials.size());
+  fmt::print("{} trials over {} requests\n", trials.size(), expected.requests.size());
   {
     std::atomic<std::size_t> next = 0;
     std::vector<std::jthread> workers;  // trials spend their time waiting to retry
@@ -194,7 +195,8 @@ void sweep(const Situation& situation, const std::string& pointer, const Json& w
     }
   }
   for (std::size_t at = 0; at < trials.size(); ++at) {
-    INFO(outcomes[at].log);
+    INFO((trials.size() <= 3 || outcomes[at].state.is_null() ? outcomes[at].log
+                                                             : "COUNTERSIGN_FAULT_ONLY shows the jobs"));
     INFO("Trial: " << trials[at].mishap.name << ": " << trials[at].kind << " " << trials[at].earlier + 1);
     CHECK(Json::diff(expected.state, outcomes[at].state).dump() == "[]");
     CHECK(outcomes[at].leak == "");
