@@ -106,8 +106,9 @@ struct Pull {
   std::vector<Check> checks;
   std::optional<CheckResult> our_status;  // the `countersign` status on the head
   std::string our_status_text;
-  std::vector<Receipt> receipts;  // oldest first
-  std::vector<Command> commands;  // oldest first
+  std::vector<Receipt> receipts;      // oldest first
+  std::int64_t newest_review_id = 0;  // of all reviews, whoever wrote them
+  std::vector<Command> commands;      // oldest first
   std::vector<ChangeRequest> change_requests;
   std::vector<LinkedIssue> issues;
   std::optional<std::string> incomplete;  // why part of this snapshot is missing or inconsistent

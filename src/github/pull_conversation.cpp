@@ -36,6 +36,7 @@ class ConversationReader {
   void read_review(const json::View& node) {
     const auto state = node["state"].text();
     if (state == "PENDING") return;
+    pull_.newest_review_id = std::max(pull_.newest_review_id, database_id(node));
     const auto author = actor_login(node["author"]);
     const auto body = words_of_author(node);
     const auto at = node["submittedAt"].time();

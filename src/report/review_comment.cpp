@@ -5,6 +5,7 @@
 
 #include "core/markdown.hpp"
 #include "core/text.hpp"
+#include "core/url_path.hpp"
 
 namespace cs::report {
 namespace {
@@ -31,15 +32,6 @@ std::string agents_in_words(const std::vector<AgentName>& agents) {
     words += (i == 0 ? "" : i + 1 == agents.size() ? " and " : ", ") + clipped_line(agents[i].str(), 60);
   }
   return words.empty() ? "countersign" : words;
-}
-
-std::string path_in_url(std::string_view path) {
-  std::string encoded;
-  for (const unsigned char c : path) {
-    const bool plain = std::isalnum(c) != 0 || c == '/' || c == '.' || c == '-' || c == '_';
-    encoded += plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
-  }
-  return encoded;
 }
 
 std::string linked_place(const Finding& finding, const Review& review, const CommentContext& context) {

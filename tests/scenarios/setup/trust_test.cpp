@@ -64,7 +64,7 @@ TEST_CASE("past 100 collaborators, a login's permission is asked for once") {
 
 TEST_CASE("a page that cannot be read leaves the pull request unknown") {
   Reviewed world;
-  for (int i = 0; i < 100; ++i) world.repo.comment(world.number, "Nice");
+  for (int i = 0; i < 101; ++i) world.repo.comment(world.number, "Nice");
   world.github.server.inject(standin::request_to("POST", "/graphql", "MoreOfPull"), {.status = 403},
                              standin::Server::always);
   CHECK(world.explain()["phase"] == "unknown");
