@@ -19,7 +19,7 @@ Decision after_merge(const github::MergeResult& result, const Pull& pull) {
     case github::MergeOutcome::refused:
       break;
   }
-  return {Phase::blocked, fmt::format("GitHub refused the merge: {} Fix that, then run reconcile.", result.reason)};
+  return {Phase::blocked, fmt::format("GitHub refused the merge ({}). Fix that, then run reconcile.", result.reason)};
 }
 
 }  // namespace

@@ -10,9 +10,9 @@ TEST_CASE("a writer's dismissal settles a dispute, in a receipt, with no model c
       "codex", "replies",
       {reply::answer({{"replies", {{{"number", 1}, {"decision", "keep"}, {"argument", "It is not."}}}}})});
   story.repo.pass_ci(story.number);
+  CHECK(story.phase_after(story.opened) == "needs-person");
   const auto id =
       story.run({"review", "--pr", "1", "--format", "json"}).expect(1).json()["findings"][0]["id"].get<std::string>();
-  CHECK(story.explain()["phase"] == "needs-person");
   const auto calls = story.models.calls().size();
 
   story.step(story.repo.comment(story.number, "/dismiss " + id + " fine", "stranger")).expect();
@@ -21,6 +21,13 @@ TEST_CASE("a writer's dismissal settles a dispute, in a receipt, with no model c
   CHECK(story.pull().merged());
   CHECK(rig::contains(story.pull().reviews.back().body, "callers expect an int"));
   CHECK(story.models.calls().size() == calls);
+}
+
+TEST_CASE("a review posted with a person's token is no receipt for the workflows") {
+  Story story({.labels = {merge_label}});
+  story.run({"review", "--pr", "1"}).expect();
+  story.raise({cart_blocker()});
+  CHECK(story.step(story.repo.pass_ci(story.number)).expect().outputs.at("verdict") == "request-changes");
 }
 
 TEST_CASE("a hold stops everything until a writer resumes") {

@@ -46,7 +46,7 @@ TEST_CASE("a distinct reviewer requests changes, and approves once they are made
   CHECK(story.pull().reviews[0].state == "CHANGES_REQUESTED");
   CHECK(story.status() == "failure");
 
-  story.raise(rig::Json::array());
+  story.raise({});
   story.step(story.repo.push(story.number, {{"src/cart.py", "def total(prices):\n    return float(sum(prices))\n"}}))
       .expect();
   CHECK(story.pull().reviews.back().state == "APPROVED");
@@ -78,7 +78,7 @@ TEST_CASE("a finding outside the diff goes in the body, and one inside goes inli
 
 TEST_CASE("65 long findings and a throttled post still make one review, bought once") {
   std::string code;
-  auto findings = rig::Json::array();
+  std::vector<rig::Json> findings;
   for (int i = 1; i <= 65; ++i) {
     const auto name = "step_" + std::to_string(i);
     code += name + "()\n";

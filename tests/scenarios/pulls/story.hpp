@@ -24,7 +24,7 @@ struct Story : rig::World {
     return run({"explain", "--pr", std::to_string(number), "--format", "json"}).expect().json();
   }
 
-  void raise(const rig::Json& findings, const std::string& agent = "") {
+  void raise(const std::vector<rig::Json>& findings, const std::string& agent = "") {
     models.script(agent, "findings", {reply::answer({{"findings", findings}})});
   }
   void approve_and_pass() {
