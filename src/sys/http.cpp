@@ -135,11 +135,13 @@ Response send(const Request& request) {
   }
 
   const auto code = curl_easy_perform(easy.get());
-  if (code != CURLE_OK) {
-    return {.error = describe_failure(code, transfer), .timed_out = code == CURLE_OPERATION_TIMEDOUT};
-  }
   long status = 0;
   curl_easy_getinfo(easy.get(), CURLINFO_RESPONSE_CODE, &status);
+  if (code != CURLE_OK) {
+    return {.error = describe_failure(code, transfer),
+            .timed_out = code == CURLE_OPERATION_TIMEDOUT,
+            .broke_off = status / 100 == 2};
+  }
   transfer.response.status = static_cast<int>(status);
   for (curl_header* header = nullptr; (header = curl_easy_nextheader(easy.get(), CURLH_HEADER, -1, header));) {
     transfer.response.headers[text::lower(header->name)] = header->value;

@@ -28,6 +28,7 @@ struct Response {
   int status = 0;     // 0: no whole reply came, and the server may or may not have acted
   std::string error;  // why the status is 0; never holds the URL's path
   bool timed_out = false;
+  bool broke_off = false;                      // a successful reply began, and did not arrive whole
   std::map<std::string, std::string> headers;  // names in lower case
   std::string body;
 
