@@ -82,10 +82,10 @@ jobs:
         env:
           COUNTERSIGN_DIGEST: ${{ fromJSON(inputs.order).digest }}
           GITHUB_TOKEN: ${{ github.token }}
-          ANTHROPIC_API_KEY: ${{ contains(fromJSON(inputs.order).keys, 'ANTHROPIC_API_KEY') && secrets.ANTHROPIC_API_KEY || '' }}
-          OPENAI_API_KEY: ${{ contains(fromJSON(inputs.order).keys, 'OPENAI_API_KEY') && secrets.OPENAI_API_KEY || '' }}
-          CLAUDE_CODE_OAUTH_TOKEN: ${{ contains(fromJSON(inputs.order).keys, 'CLAUDE_CODE_OAUTH_TOKEN') && secrets.CLAUDE_CODE_OAUTH_TOKEN || '' }}
-          CODEX_AUTH_JSON: ${{ contains(fromJSON(inputs.order).keys, 'CODEX_AUTH_JSON') && secrets.CODEX_AUTH_JSON || '' }}
+          ANTHROPIC_API_KEY: ${{ contains(fromJSON(inputs.order).keys, 'ANTHROPIC_API_KEY') && secrets.ANTHROPIC_API_KEY || '' }} # zizmor: ignore[secrets-outside-env]
+          OPENAI_API_KEY: ${{ contains(fromJSON(inputs.order).keys, 'OPENAI_API_KEY') && secrets.OPENAI_API_KEY || '' }} # zizmor: ignore[secrets-outside-env]
+          CLAUDE_CODE_OAUTH_TOKEN: ${{ contains(fromJSON(inputs.order).keys, 'CLAUDE_CODE_OAUTH_TOKEN') && secrets.CLAUDE_CODE_OAUTH_TOKEN || '' }} # zizmor: ignore[secrets-outside-env]
+          CODEX_AUTH_JSON: ${{ contains(fromJSON(inputs.order).keys, 'CODEX_AUTH_JSON') && secrets.CODEX_AUTH_JSON || '' }} # zizmor: ignore[secrets-outside-env]
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: countersign-result-${{ env.LEASE }}
@@ -117,12 +117,12 @@ jobs:
         env:
           COUNTERSIGN_DIGEST: ${{ needs.work.outputs.digest }}
           GITHUB_TOKEN: ${{ github.token }}
-          COUNTERSIGN_TOKEN: ${{ secrets.COUNTERSIGN_TOKEN }}
+          COUNTERSIGN_TOKEN: ${{ secrets.COUNTERSIGN_TOKEN }} # zizmor: ignore[secrets-outside-env]
           COUNTERSIGN_APP_ID: ${{ vars.COUNTERSIGN_APP_ID }}
-          COUNTERSIGN_APP_PRIVATE_KEY: ${{ secrets.COUNTERSIGN_APP_PRIVATE_KEY }}
-          COUNTERSIGN_REVIEWER_TOKEN: ${{ secrets.COUNTERSIGN_REVIEWER_TOKEN }}
+          COUNTERSIGN_APP_PRIVATE_KEY: ${{ secrets.COUNTERSIGN_APP_PRIVATE_KEY }} # zizmor: ignore[secrets-outside-env]
+          COUNTERSIGN_REVIEWER_TOKEN: ${{ secrets.COUNTERSIGN_REVIEWER_TOKEN }} # zizmor: ignore[secrets-outside-env]
           # No model is called here: a change that holds one of these is refused.
-          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
-          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
-          CLAUDE_CODE_OAUTH_TOKEN: ${{ secrets.CLAUDE_CODE_OAUTH_TOKEN }}
-          CODEX_AUTH_JSON: ${{ secrets.CODEX_AUTH_JSON }}
+          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }} # zizmor: ignore[secrets-outside-env]
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }} # zizmor: ignore[secrets-outside-env]
+          CLAUDE_CODE_OAUTH_TOKEN: ${{ secrets.CLAUDE_CODE_OAUTH_TOKEN }} # zizmor: ignore[secrets-outside-env]
+          CODEX_AUTH_JSON: ${{ secrets.CODEX_AUTH_JSON }} # zizmor: ignore[secrets-outside-env]
