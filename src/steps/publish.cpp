@@ -64,12 +64,16 @@ PublishReport publish(Session& session, const std::string& lease) {
     fail(ErrorKind::conflict, "The lease {} belongs to another run, and only that one may publish under it.", lease);
   }
 
+  if (!session.run() && std::filesystem::exists(work_file(order->lease.id, WorkFile::brief))) {
+    fail(ErrorKind::conflict, "There is nothing to publish yet. Run `countersign work {}` first.", order->lease.id);
+  }
+
   const auto result = received_result(order->lease, session.config());
   const bool review = order->lease.kind == LeaseKind::review;
   auto report = review ? publish_review(session, *order, result) : publish_change(session, *order, result);
   report.text = fmt::format("{}: {}", order->subject, report.text);
   if (session.dry_run()) return report;
-  for (const auto kind : {WorkFile::brief, WorkFile::result}) std::filesystem::remove(work_file(order->lease.id, kind));
+  std::filesystem::remove(work_file(order->lease.id, WorkFile::result));
   if (session.run() && (review || report.outcome != WorkOutcome::published)) start_next_step(session, *order);
   return report;
 }
