@@ -65,6 +65,7 @@ Task work_task_from_json(const json::View& view) {
 json::Value work_json(const WorkRecord& work) {
   auto value = json::object();
   if (!work.answered.empty()) value.set("answered", work.answered);
+  if (!work.asked.empty()) value.set("asked", work.asked);
   if (!work.attempts.empty()) value.set("attempts", json::array_of(work.attempts, work_attempt_to_json));
   if (work.question) {
     auto question = json::object({{"at", work.question->at}});
@@ -78,6 +79,7 @@ json::Value work_json(const WorkRecord& work) {
 WorkRecord read_work(const json::View& view) {
   if (view.present() && !view.is_object()) view.fail_expected("an object");
   WorkRecord work;
+  work.asked = view["asked"].str_or();
   work.answered = view["answered"].strings_or_none();
   for (const auto& attempt : view["attempts"].items_or_none()) work.attempts.push_back(work_attempt_from_json(attempt));
   if (const auto question = view["question"]; question.present()) {

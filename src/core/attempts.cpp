@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/breaker.hpp"
+#include "core/facts.hpp"
 #include "core/scores.hpp"
 #include "core/signature.hpp"
 #include "core/text.hpp"
@@ -93,6 +94,25 @@ void end_attempt(State& state, const Subject& subject, const Lease& lease, const
   if (lease.kind == LeaseKind::rework && end.outcome != WorkOutcome::published) {
     count_failed_rework(record, *attempt, round_cap, now);
   }
+}
+
+void adopt_pushed_rework(State& state, const Pull& pull, Time now) {
+  const auto& attempts = record_of(state, pull.subject).work.attempts;
+  if (attempts.empty() || attempts.back().outcome != WorkOutcome::started || attempts.back().commit != pull.head ||
+      live_lease(state, pull.subject, now)) {
+    return;
+  }
+  auto& work = touch(state, pull.subject, now).work;
+  auto& attempt = work.attempts.back();
+  attempt.outcome = WorkOutcome::published;
+  work.answered.insert(work.answered.end(), attempt.requests.begin(), attempt.requests.end());
+  record_publication(state,
+                     {.pull = pull.subject,
+                      .agent = attempt.agent,
+                      .head = attempt.commit,
+                      .kind = LeaseKind::rework,
+                      .parent = attempt.head},
+                     now);
 }
 
 std::string describe_end(const WorkAttempt& attempt) {

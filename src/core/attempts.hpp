@@ -43,6 +43,9 @@ struct AttemptEnd {
 void end_attempt(State& state, const Subject& subject, const Lease& lease, const AttemptEnd& end, int round_cap,
                  Time now);
 
+// Counts the round of a rework whose job died between its push and its record of it.
+void adopt_pushed_rework(State& state, const Pull& pull, Time now);
+
 // "claude changed nothing: ..."
 std::string describe_end(const WorkAttempt& attempt);
 

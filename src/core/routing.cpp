@@ -130,14 +130,14 @@ class Router {
 
   bool under_way(const Assignment& share) {
     const auto* last = last_attempt(share.agent);
-    if (share.pull != 0) {
+    if (last && was_pushed(*last) && !is_running(*last) && (share.pull == 0 || facts_of(share.agent).open)) {
+      result_.pushed.push_back(*last);
+    } else if (share.pull != 0) {
       notes_.push_back(
           fmt::format("{} opened #{}{}", share.agent, share.pull,
                       facts_of(share.agent).open ? "." : ", which is closed. To start again, put the label on again."));
     } else if (last && is_running(*last)) {
       notes_.push_back(fmt::format("{} is working on it.", share.agent));
-    } else if (last && was_pushed(*last)) {
-      result_.pushed.push_back(*last);
     } else {
       return false;
     }

@@ -45,7 +45,7 @@ struct Started {
 
 struct Routed {
   std::vector<Started> started;
-  std::vector<WorkAttempt> pushed;  // their job died between the push and the pull request
+  std::vector<WorkAttempt> pushed;  // their job died after its push
   std::string reason;
   bool stuck = false;  // the readers should be told: it waits, or needs a person
 };

@@ -81,8 +81,9 @@ struct WorkRecord {
   std::vector<WorkAttempt> attempts;  // oldest first
   std::vector<std::string> answered;  // ids of the writers' requests that have had their round
   std::optional<Question> question;
+  std::string asked;  // the key of the last comment that put a question
 
-  bool empty() const { return !task && attempts.empty() && answered.empty() && !question; }
+  bool empty() const { return !task && attempts.empty() && answered.empty() && !question && asked.empty(); }
 };
 
 }  // namespace cs

@@ -7,7 +7,6 @@
 #include "github/issues.hpp"
 #include "github/opening.hpp"
 #include "steps/claim.hpp"
-#include "steps/observe.hpp"
 #include "steps/record_facts.hpp"
 #include "steps/writing/open_pull.hpp"
 #include "steps/writing/orders.hpp"
@@ -41,8 +40,7 @@ std::map<AgentName, BranchFacts> observe_branches(Session& session, const Subjec
     if (tip != refs.end()) facts.tip = tip->second;
     for (const auto& pull : pulls[i]) {
       const bool open = pull.state == PullState::open;
-      if (open || (facts.pull == 0 && observe(session, {issue.repo, pull.number}).created_at > labelled_at))
-        facts = {facts.tip, pull.number, open};
+      if (open || (facts.pull == 0 && pull.created_at > labelled_at)) facts = {facts.tip, pull.number, open};
     }
   }
   return branches;
@@ -79,6 +77,19 @@ Claimed tell_issue(Session& session, const Subject& issue, Claimed claimed, bool
   }
   claimed.reason = fmt::format("{}: {}", issue, claimed.reason);
   return claimed;
+}
+
+void queue_issue_question(State& state, const Issue& issue, NoticeTier tier) {
+  const auto& question = record_of(state, issue.subject).work.question;
+  if (!question || tier == NoticeTier::silent) return;
+  queue_notice(state.outbox,
+               {.id = fmt::format("question {} {}", issue.subject, format_time(question->at)),
+                .level = NoticeLevel::warn,
+                .at = question->at,
+                .title = fmt::format("{} needs you: {}", issue.subject, issue.title),
+                .body = question->text,
+                .url = issue.url},
+               sys::now());
 }
 
 bool is_settled(const SubjectRecord& record) {
@@ -121,8 +132,10 @@ Claimed route_issue(Session& session, const Subject& subject) {
   sys::together({[&] { input.branches = observe_branches(session, subject, request->task.labelled_at); },
                  [&] { context = project_context(session, subject.repo); }});
   Routed routed;
-  session.store().update(fmt::format("Route {}", subject),
-                         [&](State& state) { routed = route(state, input, config, sys::now()); });
+  session.store().update(fmt::format("Route {}", subject), [&](State& state) {
+    routed = route(state, input, config, sys::now());
+    queue_issue_question(state, issue, request->task.tier.value_or(config.notify.tier));
+  });
 
   Claimed claimed{{}, routed.reason};
   if (session.dry_run()) return tell_issue(session, subject, claimed, routed.stuck);

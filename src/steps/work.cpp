@@ -31,8 +31,8 @@ HeldOrder order_of_this_job(Session& session, const std::string& lease) {
   sys::together({[&] { state = session.store().read(); }, [&] { session.config(); }});
   const auto order = find_order(state, lease, sys::now());
   if (!order) {
-    fail(ErrorKind::conflict,
-         "The lease {} has ended, so nothing is spent. `countersign reconcile` claims what is still due.", lease);
+    fail(ErrorKind::conflict, "The lease {} has ended, so nothing is spent. The next step claims what is still due.",
+         lease);
   }
   if (order->lease.run != session.run()) {
     fail(ErrorKind::conflict,

@@ -2,11 +2,9 @@
 
 #include "core/attempts.hpp"
 #include "core/facts.hpp"
-#include "core/markdown.hpp"
 #include "core/rework.hpp"
 #include "core/routing.hpp"
 #include "core/text.hpp"
-#include "github/comments.hpp"
 #include "github/issues.hpp"
 #include "steps/observe.hpp"
 #include "steps/patch_guard.hpp"
@@ -158,19 +156,13 @@ class ChangePublisher {
   }
 
   PublishReport fall_short(WorkOutcome outcome, const std::string& detail) {
-    std::optional<Question> question;
     std::string text;
     session_.store().update(fmt::format("Settle the work on {}", subject_), [&](State& state) {
       end(state, outcome, detail);
       auto work = record_of(state, subject_).work;
       const auto* ended = find_attempt(work, lease_.id);
       text = describe_end(ended ? *ended : attempt_);
-      question = work.question;
     });
-    // An issue is told by the routing that follows, which knows whether another try is due.
-    if (pull_ && question && !session_.dry_run()) {
-      github::put_comment(session_.github(), subject_, "writing:" + lease_.id, markdown::prose(question->text));
-    }
     return {outcome, text};
   }
 
