@@ -152,7 +152,11 @@ TEST_CASE("a rework whose publish dies after its push is one commit and one roun
   order.work().expect();
   REQUIRE(killed_at_write(shop, order, 2));
   REQUIRE(shop.commits_on("fix/1-claude") == 2);
-  order.publish().expect();
+  SECTION("when it is run again") { order.publish().expect(); }
+  SECTION("when it is left to the next run") {
+    order.run.finish();
+    shop.claim(shop.github.last_event("pull_request", "synchronize"));
+  }
   CHECK(shop.commits_on("fix/1-claude") == 2);
   CHECK(shop.record(number)["rework_rounds"] == 1);
 }

@@ -10,6 +10,8 @@ TEST_CASE("a pull request that is never fixed stops at the cap") {
   CHECK(contains(shop.prompts("claude").back(), "It was asked to mend"));
   CHECK(shop.explain(2)["phase"] == "needs-person");
   CHECK(shop.claim(shop.repo.schedule()).empty());
+  CHECK(rig::occurrences(shop.comments(2), "needs your decision") == 1);
+  CHECK(contains(shop.comments(2), "Tax is left out"));
 
   shop.writes("claude", {good_cart});
   shop.repo.comment(2, "/rework use the rate in tax.py");
@@ -107,4 +109,39 @@ TEST_CASE("a pull request that is held during rework gets no commit") {
   shop.repo.comment(number, "/hold");
   shop.carry_out(order);
   CHECK(shop.commits_on("fix/1-claude") == 1);
+}
+
+TEST_CASE("a reviewer that demands something new each round, or its opposite, ends in one question") {
+  Workshop shop;
+  shop.writes("claude",
+              {"echo 'round(total)' > cart.py", "echo 'floor(total)' > cart.py", "echo 'ceil(total)' > cart.py"});
+  int rounds = 2;
+  bool reverse = false;
+  SECTION("something new") {}
+  SECTION("the opposite") { reverse = true, rounds = 1; }
+  shop.models.script_with("", "findings", [&](const standin::ModelCall&) {
+    const std::lock_guard lock(shop.github.mutex);
+    const auto& reviews = shop.repo.pull(2).reviews;
+    const std::vector<std::string> demands{"Rounding overcharges", "Flooring loses a cent", "Ceiling breaks refunds"};
+    Json finding{{"path", "cart.py"},
+                 {"line", 1},
+                 {"severity", "blocker"},
+                 {"title", demands.at(reviews.size())},
+                 {"body", "See 0.5."}};
+    auto earlier = Json::array();
+    if (!reviews.empty()) {
+      const auto& posted = reviews.back().comments.at(0).body;
+      const auto id = posted.substr(posted.find("finding:") + 8);
+      earlier.push_back({{"id", id.substr(0, id.find(' '))}, {"fixed", true}});
+    }
+    if (reverse && !earlier.empty()) finding["reverses"] = earlier[0]["id"];
+    return reply::answer({{"findings", Json::array({finding})}, {"earlier", earlier}});
+  });
+  shop.labelled_issue({merge_label, "agent:claude"});
+  shop.settle();
+  INFO(shop.comments(2));
+  CHECK(shop.commits_on("fix/1-claude") == 1 + rounds);
+  CHECK(shop.repo.pull(2).open());
+  CHECK(shop.repo.pull(2).comments.size() == 1);
+  CHECK(contains(shop.comments(2), reverse ? "would undo the fix" : "Ceiling breaks refunds"));
 }
