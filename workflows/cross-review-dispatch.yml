@@ -88,7 +88,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        order: ${{ fromJSON(needs.step.outputs.work) }}
+        order: ${{ fromJSON(needs.step.outputs.work || '[]') }}
     permissions: { actions: read, checks: read, contents: write, issues: write, pull-requests: write, statuses: write }
     uses: ./.github/workflows/rework-auto.yml
     with:

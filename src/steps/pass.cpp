@@ -10,6 +10,7 @@
 #include "steps/observe.hpp"
 #include "steps/pair.hpp"
 #include "steps/post_review.hpp"
+#include "steps/question.hpp"
 #include "steps/record_facts.hpp"
 #include "store/state_store.hpp"
 #include "sys/clock.hpp"
@@ -156,7 +157,10 @@ void Pass::remember(const Pull& pull, const Decision& decision) {
 }
 
 Standing Pass::rest(Pull pull, Decision decision) {
-  if (!session_.dry_run()) follow_pair(session_, pull, decision);
+  if (!session_.dry_run()) {
+    follow_pair(session_, pull, decision);
+    ask_after_rework(session_, pull, decision);
+  }
   report_.pulls.push_back({std::move(pull), std::move(decision)});
   return report_.pulls.back();
 }
