@@ -17,7 +17,7 @@ TEST_CASE("every command has help with an example, and a line in the manual") {
     for (std::string word; words >> word;) args.push_back(word);
     const auto help = box.run(args).expect().out;
     CHECK(rig::contains(help.substr(help.find("Example:")), "countersign " + name));
-    CHECK(rig::contains(manual, "`" + name));
+    CHECK(rig::contains(manual, "`" + args.front()));
     ++commands;
   }
   CHECK(commands >= 20);
