@@ -97,7 +97,7 @@ jobs:
     needs: work
     if: ${{ !cancelled() }} # failed work is settled too
     runs-on: ubuntu-latest
-    timeout-minutes: 10
+    timeout-minutes: 30 # an action with no release is built from source
     permissions:
       actions: read # the pull request's CI
       checks: read # the pull request's CI

@@ -108,7 +108,7 @@ class Router {
   std::vector<AgentName> in_order_of_choice() {
     auto agents = by_score(input_.writers, state_);
     const auto put_first = [&](const AgentName& agent) {
-      std::ranges::stable_partition(agents, [&](const AgentName& other) { return other == agent; });
+      std::stable_partition(agents.begin(), agents.end(), [&](const AgentName& other) { return other == agent; });
     };
     const auto& settings = config_.work;
     const bool few_builds = std::ranges::any_of(

@@ -44,6 +44,7 @@ class Workbench {
   using Edits = std::map<std::string, git::FileEdit>;
 
   void work() {
+    if (job_.resumed) own_ = snapshot();
     if (const auto output = failure_of(job_.setup_command)) {
       return stop(WorkOutcome::misconfigured, "work.setup_command failed:\n" + *output);
     }
@@ -107,17 +108,7 @@ class Workbench {
   }
 
   std::optional<std::string> failure_of(const std::string& line) const {
-    if (line.empty()) return std::nullopt;
-    sys::progress("Running {}", line);
-    auto command = sys::shell_command(line, job_.folder);
-    command.timeout = time_left();
-    command.max_output = kept_output_bytes;
-    command.on_start = job_.on_start;
-    const auto finished = sys::run(command);
-    if (finished.ok()) return std::nullopt;
-    const auto end = finished.timed_out ? "Stopped at the limit of " + format_duration(job_.timeout)
-                                        : fmt::format("Process completed with exit code {}", finished.code);
-    return fmt::format("{}\n{}.", text::trim(finished.output), end);
+    return command_failure(line, job_.folder, time_left(), job_.on_start);
   }
 
   Seconds time_left() const { return std::max(deadline_ - sys::now(), Seconds(1)); }
@@ -136,6 +127,21 @@ class Workbench {
 };
 
 }  // namespace
+
+std::optional<std::string> command_failure(const std::string& line, const sys::Path& folder, Seconds timeout,
+                                           const std::function<void(int group)>& on_start) {
+  if (line.empty()) return std::nullopt;
+  sys::progress("Running {}", line);
+  auto command = sys::shell_command(line, folder);
+  command.timeout = timeout;
+  command.max_output = kept_output_bytes;
+  command.on_start = on_start;
+  const auto finished = sys::run(command);
+  if (finished.ok()) return std::nullopt;
+  const auto end = finished.timed_out ? "Stopped at the time limit"
+                                      : fmt::format("Process completed with exit code {}", finished.code);
+  return fmt::format("{}\n{}.", text::trim(finished.output), end);
+}
 
 std::string writing_instructions(const git::Repository& objects, const Sha& trusted) {
   std::vector<std::string> parts;

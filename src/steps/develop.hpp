@@ -23,6 +23,7 @@ struct WritingJob {
   Seconds timeout{1800};  // of everything together
   double max_cost = 5;
   std::function<void(int group)> on_start;  // gets each child's process group
+  bool resumed = false;                     // the folder already holds unfinished edits of this work
 };
 
 struct Written {
@@ -33,6 +34,10 @@ struct Written {
   Usage usage;
   std::optional<AgentFailure> failure;
 };
+
+// The end of the command's output where it fails; nothing where it passes or `line` is empty.
+std::optional<std::string> command_failure(const std::string& line, const sys::Path& folder, Seconds timeout,
+                                           const std::function<void(int group)>& on_start);
 
 // AGENTS.md and CLAUDE.md at the root of `trusted`, for WritingContext::instructions.
 std::string writing_instructions(const git::Repository& objects, const Sha& trusted);

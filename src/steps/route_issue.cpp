@@ -171,7 +171,7 @@ Claimed route_waiting_issues(Session& session, const std::vector<RepoName>& repo
     const auto& record = record_of(state, issue.subject);
     return is_settled(record) && issue.updated_at < record.touched_at;
   });
-  std::ranges::stable_partition(issues, [&](const github::ListedIssue& issue) {
+  std::stable_partition(issues.begin(), issues.end(), [&](const github::ListedIssue& issue) {
     const auto& record = record_of(state, issue.subject);
     return record.work.task && !is_settled(record);
   });
