@@ -9,9 +9,13 @@ void stage_example(standin::GitHub& github, const std::string& name, const rig::
   const bool known = std::any_of(github.site.repos.begin(), github.site.repos.end(),
                                  [&](const auto& each) { return each.second.name == name; });
   const standin::Hosted repo = known ? github.repo(name) : github.create(name);
+  const std::string queued = payload.value("/merge_group/head_ref"_json_pointer, "/pr-0");
+  std::set<int> numbers{std::stoi(queued.substr(queued.find("/pr-") + 4))};
   for (const char* path : {"/pull_request/number", "/issue/number", "/check_suite/pull_requests/0/number",
                            "/check_run/pull_requests/0/number", "/workflow_run/pull_requests/0/number"}) {
-    const int number = payload.value(rig::Json::json_pointer(path), 0);
+    numbers.insert(payload.value(rig::Json::json_pointer(path), 0));
+  }
+  for (const int number : numbers) {
     if (number == 0 || repo->pulls.contains(number)) continue;
     repo->last_number = number - 1;
     repo.open_pull();
@@ -38,7 +42,8 @@ TEST_CASE("each of GitHub's example payloads gives a step, or a reason for none"
                                                     {"GITHUB_EVENT_NAME", kind["name"]},
                                                     {"GITHUB_EVENT_PATH", world.dir / "event.json"}}});
       INFO(kind["name"] << " " << payload.value("action", "") << ": " << result);
-      REQUIRE(result.exit_code == 0);
+      CHECK(result.exit_code == 0);
+      if (result.exit_code != 0) continue;
       const std::string step = result.json().at("step");
       CHECK(!result.json().value("reason", "").empty());
       CHECK(world.github.server.count(step == "none" ? standin::Match{} : standin::is_write) == 0);
