@@ -60,7 +60,7 @@ Accuracy accuracy_of_pairs(const LabelledReview& left, const LabelledReview& rig
 
 void replay_pair(const LabelledReview& left, const LabelledReview& right, std::size_t known, Replay& totals) {
   const auto agreeing = agreeing_findings(left.findings, right.findings);
-  const auto merged = match_findings(left.findings, right.findings);
+  const auto merged = one_to_one(agreeing);
   totals.matching += accuracy_of_pairs(left, right, agreeing);
   totals.merging += accuracy_of_pairs(left, right, merged);
 

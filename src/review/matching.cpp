@@ -6,6 +6,7 @@
 #include <cctype>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "core/text.hpp"
 #include "review/words.hpp"
@@ -157,16 +158,21 @@ std::vector<Match> agreeing_findings(std::span<const Finding> left, std::span<co
   return pairs;
 }
 
-std::vector<Match> match_findings(std::span<const Finding> left, std::span<const Finding> right) {
+std::vector<Match> one_to_one(const std::vector<Match>& agreeing) {
   std::vector<Match> matches;
-  std::vector<bool> left_taken(left.size());
-  std::vector<bool> right_taken(right.size());
-  for (const auto& pair : agreeing_findings(left, right)) {
-    if (left_taken[pair.left] || right_taken[pair.right]) continue;
-    left_taken[pair.left] = right_taken[pair.right] = true;
+  std::set<std::size_t> left_taken;
+  std::set<std::size_t> right_taken;
+  for (const auto& pair : agreeing) {
+    if (left_taken.contains(pair.left) || right_taken.contains(pair.right)) continue;
+    left_taken.insert(pair.left);
+    right_taken.insert(pair.right);
     matches.push_back(pair);
   }
   return matches;
+}
+
+std::vector<Match> match_findings(std::span<const Finding> left, std::span<const Finding> right) {
+  return one_to_one(agreeing_findings(left, right));
 }
 
 }  // namespace cs::review

@@ -22,6 +22,7 @@ struct Match {
 std::vector<Match> agreeing_findings(std::span<const Finding> left, std::span<const Finding> right);
 
 // Of those, the pairs to merge: no finding is in two, so one reviewer's findings never hide each other.
+std::vector<Match> one_to_one(const std::vector<Match>& agreeing);
 std::vector<Match> match_findings(std::span<const Finding> left, std::span<const Finding> right);
 
 }  // namespace cs::review

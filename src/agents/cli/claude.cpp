@@ -19,12 +19,11 @@ constexpr auto claude_credentials =
 
 // Where its sandbox cannot start, claude fails every shell command and still reports success.
 bool claude_sandbox_works() {
-  static const bool works = sys::find_program("bwrap") && sys::find_program("socat") &&
-                            sys::run({.arguments = {"bwrap", "--ro-bind", "/", "/", "--unshare-user", "--unshare-pid",
-                                                    "--unshare-net", "--proc", "/proc", "/bin/sh", "-c", ":"},
-                                      .timeout = Seconds(30)})
-                                .ok();
-  return works;
+  return sys::find_program("bwrap") && sys::find_program("socat") &&
+         sys::run({.arguments = {"bwrap", "--ro-bind", "/", "/", "--unshare-user", "--unshare-pid", "--unshare-net",
+                                 "--proc", "/proc", "/bin/sh", "-c", ":"},
+                   .timeout = Seconds(30)})
+             .ok();
 }
 
 // CLAUDE_CODE_SUBPROCESS_ENV_SCRUB would hide the key too, but it leaves empty files such as

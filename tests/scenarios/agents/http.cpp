@@ -116,6 +116,7 @@ TEST_CASE_METHOD(AgentBench, "a retry waits as long as it is told to, and surviv
   models.server().wait_idle();
   const auto log = models.server().log();
   REQUIRE(log.size() == 3);
+  CHECK(meter.spent() > 0.1);  // the reply that was cut counts at its limit
   CHECK(log[1].began - log[0].began >= std::chrono::seconds(1));
 }
 

@@ -158,3 +158,29 @@ TEST_CASE_METHOD(AgentBench, "the command runtime keeps its contract") {
   CHECK_THAT(outcome(develop(agent("other", "command = 'no-such-program'"))),
              StartsWith("misconfigured") && ContainsSubstring("no-such-program"));
 }
+
+TEST_CASE_METHOD(AgentBench, "a developer's own editing tool works in a linked worktree") {
+  const std::string name = GENERATE("claude", "codex");
+  const auto checkout = box.checkout();
+  box.cwd = box.dir / "linked";
+  checkout.git({"worktree", "add", "-q", box.cwd});
+  const auto edit =
+      name == "claude"
+          ? reply::tool("Write", {{"file_path", (box.cwd / "new.txt").string()}, {"content", "new\n"}})
+          : reply::shell("apply_patch <<'END'\n*** Begin Patch\n*** Add File: new.txt\n+new\n*** End Patch\nEND");
+  models.script(name, "develop", {edit, reply::shell("git status --short"), reply::text("Done.")});
+  REQUIRE(outcome(develop(cli(name))) == "ok");
+  CHECK(rig::git(box.cwd, {"status", "--porcelain", "--ignored"}) == "?? new.txt");
+  CHECK_THAT(models.calls().back().tool_results.at(1), ContainsSubstring("?? new.txt"));
+}
+
+TEST_CASE_METHOD(AgentBench, "where its sandbox cannot start, claude gets a shell only if the user says so") {
+  box.install("bwrap", "#!/bin/sh\nexit 1\n");
+  models.develop("claude", {"echo x > new.txt"});
+  CHECK(outcome(develop(cli("claude"))) == "ok");
+  const auto tools = models.calls().at(0).tools;
+  CHECK(std::count(tools.begin(), tools.end(), "Edit") == 1);
+  CHECK_FALSE(exists(box.cwd / "new.txt"));
+  CHECK(outcome(develop(cli("claude", "sandbox = false"))) == "ok");
+  CHECK(exists(box.cwd / "new.txt"));
+}
