@@ -87,6 +87,10 @@ Reply ask_cli(const Attempt& attempt) {
   auto hold =
       attempt.meter.hold(likely / 2, std::max(likely * cli_cost_factor, attempt.meter.cap() * cli_share_of_cap));
   if (!hold) return {.failure = out_of_money(attempt.agent, attempt.meter.cap())};
+  if (attempt.time_left().count() <= 0) {
+    hold->settle(0);
+    return {.failure = out_of_time(attempt.agent)};
+  }
   auto reply = run_runtime({.agent = attempt.agent,
                             .folder = question.folder,
                             .prompt = std::move(prompt),

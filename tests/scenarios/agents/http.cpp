@@ -126,6 +126,7 @@ TEST_CASE_METHOD(AgentBench, "a silent server meets the deadline, and the reques
   const auto answer = ask(agent("codex"));
   CHECK_THAT(outcome(answer), StartsWith("timed-out") && ContainsSubstring("timeout_minutes"));
   CHECK(meter.spent() == answer.usage.cost_usd);
+  CHECK((meter.spent() > 0) == (answer.usage.requests > 0));
 }
 
 TEST_CASE_METHOD(AgentBench, "optional parameters are sent only when configured, and a refusal names them") {

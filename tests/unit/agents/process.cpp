@@ -50,8 +50,11 @@ TEST_CASE("of long output the end is kept") {
 
 TEST_CASE("the whole group ends when the child exits or its time is up") {
   const bool waits = GENERATE(false, true);
-  auto command = sys::shell_command(std::string("sleep 600 & echo $!") + (waits ? "; wait" : ""), {});
-  if (waits) command.timeout = Seconds(2);
+  const sys::TempDir folder;
+  auto command =
+      sys::shell_command(std::string("sleep 600 & echo $!; : > ready") + (waits ? "; wait" : ""), folder.path());
+  command.on_start = [&](int) { CHECK(comes_true([&] { return exists(folder.path() / "ready"); })); };
+  if (waits) command.timeout = Seconds(1);
   const auto finished = sys::run(command);
   CHECK(finished.timed_out == waits);
   CHECK(finished.ok() == !waits);
