@@ -112,11 +112,17 @@ std::set<std::string> download_hosts(std::string_view path, std::string_view con
 }
 
 bool is_binary(std::string_view content) {
+  // In blocks of a fixed size, which compilers turn into vector instructions.
+  const auto count_controls = [](std::string_view block) {
+    unsigned char count = 0;
+    for (const unsigned char byte : block)
+      count += static_cast<int>(byte < '\t') + static_cast<int>(byte > '\r' && byte < 0x1b);
+    return count;
+  };
   std::size_t controls = 0;
-  for (const char c : content) {
-    const auto byte = static_cast<unsigned char>(c);
-    controls += byte < 0x20 && (byte < '\t' || byte > '\r') && byte != 0x1b ? 1 : 0;
-  }
+  std::size_t at = 0;
+  for (; at + 128 <= content.size(); at += 128) controls += count_controls({content.data() + at, 128});
+  controls += count_controls(content.substr(at));
   return controls > 4 && controls * 20 > content.size();
 }
 

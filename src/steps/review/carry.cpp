@@ -17,8 +17,8 @@ bool stands_for_left_out_findings(const Finding& finding) {
 
 std::optional<std::vector<LineRange>> lines_changed_since(const git::Repository& objects, const FileVersion& reviewed,
                                                           const FileVersion& now) {
-  const auto before = readable_text(objects, reviewed);
-  const auto after = readable_text(objects, now);
+  const auto before = readable_content(objects, reviewed);
+  const auto after = readable_content(objects, now);
   if (!before || !after || reviewed.mode != now.mode) return std::nullopt;
   std::vector<LineRange> ranges;
   for (const Hunk& hunk : git::diff_text(*before, *after)) ranges.push_back(hunk.after);

@@ -8,7 +8,7 @@
 namespace cs::steps {
 namespace {
 
-// What one reviewer made of one assignment, whole or in halves.
+// What one reviewer made of one task, whole or in halves.
 struct ChunkReading {
   review::Chunk read;
   std::vector<review::Candidate> candidates;
@@ -30,25 +30,25 @@ review::Candidate checked_candidate(const ReviewWork& work, const AgentName& by,
   return {std::move(finding), std::move(blocked_by), found};
 }
 
-void read_assignment(const ReviewWork& work, Panel& panel, std::size_t reviewer, const Assignment& assignment,
-                     Panel::Try attempt, ChunkReading& result) {
+void read_chunk(const ReviewWork& work, Panel& panel, std::size_t reviewer, const ChunkTask& task, Panel::Try attempt,
+                ChunkReading& result) {
   Reading reading;
-  const auto outcome = panel.ask(reviewer, review::Round::findings, assignment.prompt, attempt,
+  const auto outcome = panel.ask(reviewer, review::Round::findings, task.prompt, attempt,
                                  [&](const json::View& answer) { reading = reading_from_json(answer); });
   if (outcome == Panel::Outcome::ask_smaller && attempt == Panel::Try::first) {
     panel.report(reviewer, "ran out of room, so the chunk is sent again in smaller parts");
-    for (const Assignment& half : work.assign(review::halve(assignment.chunk), assignment.open, false)) {
-      read_assignment(work, panel, reviewer, half, Panel::Try::smaller, result);
+    for (const ChunkTask& half : work.assign(review::halve(task.chunk), task.open, false)) {
+      read_chunk(work, panel, reviewer, half, Panel::Try::smaller, result);
     }
   }
   if (outcome != Panel::Outcome::answered) return;
 
-  result.read.insert(result.read.end(), assignment.chunk.begin(), assignment.chunk.end());
+  result.read.insert(result.read.end(), task.chunk.begin(), task.chunk.end());
   for (ReportedFinding& reported : reading.findings) {
     result.candidates.push_back(
-        checked_candidate(work, work.reviewers[reviewer].agent.name, assignment.chunk, std::move(reported)));
+        checked_candidate(work, work.reviewers[reviewer].agent.name, task.chunk, std::move(reported)));
   }
-  for (const review::Exhibit& exhibit : assignment.open) {
+  for (const review::Exhibit& exhibit : task.open) {
     std::optional<Recheck>& word = result.rechecks[exhibit.finding->id];
     for (const Recheck& recheck : reading.rechecks) {
       if (text::iequals(recheck.id, exhibit.finding->id) && (!word || word->fixed)) word = recheck;
@@ -59,11 +59,11 @@ void read_assignment(const ReviewWork& work, Panel& panel, std::size_t reviewer,
 }  // namespace
 
 FirstRound run_first_round(const ReviewWork& work, Panel& panel) {
-  const std::size_t chunks = work.assignments.size();
+  const std::size_t chunks = work.tasks.size();
   std::vector readings(work.reviewers.size(), std::vector<ChunkReading>(chunks));
   panel.for_each(std::vector(work.reviewers.size(), chunks), [&](std::size_t reviewer, std::size_t index) {
     ChunkReading& reading = readings[reviewer][index];
-    read_assignment(work, panel, reviewer, work.assignments[index], Panel::Try::first, reading);
+    read_chunk(work, panel, reviewer, work.tasks[index], Panel::Try::first, reading);
     if (reading.read.empty() && reading.rechecks.empty()) return;
     panel.report(reviewer,
                  fmt::format("round 1{}: {}", chunks > 1 ? fmt::format(", chunk {} of {}", index + 1, chunks) : "",

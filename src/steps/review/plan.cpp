@@ -102,7 +102,7 @@ void write_questions(ReviewWork& work, ReviewPlan& plan) {
   if (work.settings.context_tokens > 0) work.code.scan_for(*work.related);
   work.change_prompt =
       review::change_prompt(request.title, request.body, request.issues, work.survey.files, work.survey.excluded);
-  work.assignments =
+  work.tasks =
       work.assign(review::pack_chunks(work.survey.files, work.settings.chunk_tokens * bytes_per_token), open, true);
 
   work.scope =
@@ -121,21 +121,21 @@ void estimate_questions(const ReviewWork& work, ReviewPlan& plan) {
   for (std::size_t i = 0; i < work.reviewers.size(); ++i) {
     std::size_t bytes = 0;
     std::size_t questions = 0;
-    for (const Assignment& assignment : work.assignments) {
+    for (const ChunkTask& task : work.tasks) {
       if (!work.saved.empty()) {
-        const auto saved = work.saved.find(work.answer_key(i, review::Round::findings, assignment.prompt));
+        const auto saved = work.saved.find(work.answer_key(i, review::Round::findings, task.prompt));
         if (saved != work.saved.end() && !saved->second.empty()) continue;
       }
-      bytes += fixed_bytes + assignment.prompt.size();
+      bytes += fixed_bytes + task.prompt.size();
       ++questions;
     }
     plan.questions += static_cast<int>(questions);
     if (questions > 0) plan.estimated_usd += agents::estimate_cost(work.reviewers[i].agent, bytes, questions);
     // A reviewer whose first round is saved may still be needed for the debate.
-    plan.needs_cli = plan.needs_cli || (work.reviewers[i].through_cli && !work.assignments.empty());
+    plan.needs_cli = plan.needs_cli || (work.reviewers[i].through_cli && !work.tasks.empty());
   }
   // With every chunk answered, it was the debate that did not finish.
-  if (plan.questions == 0 && !work.assignments.empty()) plan.questions = 1;
+  if (plan.questions == 0 && !work.tasks.empty()) plan.questions = 1;
   if (plan.estimated_usd > plan.max_cost) {
     plan.refusal = fmt::format(
         "This review would cost about {}, which is over the cap of {}. Raise the cap with --max-cost or "

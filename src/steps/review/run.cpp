@@ -17,7 +17,7 @@ void announce_review(const ReviewPlan& plan) {
   }
   const std::size_t files = plan.work->survey.files.size() - plan.outline.coverage.carried;
   sys::progress("Reviewing {} in {} with {}, for about {}", text::count(files, "file"),
-                text::count(plan.work->assignments.size(), "chunk"), text::join(reviewers, " and "),
+                text::count(plan.work->tasks.size(), "chunk"), text::join(reviewers, " and "),
                 text::dollars(plan.estimated_usd));
 }
 
@@ -60,7 +60,7 @@ Review run_review(const ReviewPlan& plan) {
   review.coverage.reviewed += round.files_read;
   const bool all_read = static_cast<std::size_t>(review.coverage.reviewed) == work.survey.files.size();
   review::relate_to_known(round.candidates, work.known, work.survey.files);
-  review.debate_rounds = work.assignments.empty() ? 0 : 1;
+  review.debate_rounds = work.tasks.empty() ? 0 : 1;
   if (all_read && !panel.any_failed()) review.debate_rounds += run_debate(work, panel, round.candidates);
 
   for (review::Candidate& candidate : round.candidates) {

@@ -111,9 +111,9 @@ class Surveyor {
     if (change.before.blob == change.after.blob && !all_new) {
       return survey_.files.push_back({.change = change, .remark = "same content"});
     }
-    const auto before = all_new ? std::nullopt : readable_text(objects_, change.before);
-    const auto after = readable_text(objects_, change.after);
-    bytes_read_ += (before ? before->size() : 0) + (after ? after->size() : 0);
+    const auto before = all_new ? std::nullopt : readable_content(objects_, change.before);
+    const auto after = readable_content(objects_, change.after);
+    bytes_read_ += (before ? before->text().size() : 0) + (after ? after->text().size() : 0);
     if (!before) count_as_read(change.before, largest_readable_file);
     if (!after) count_as_read(change.after, largest_readable_file);
 
@@ -125,7 +125,7 @@ class Surveyor {
                                     : fmt::format("larger than {} MB or {} lines", largest_readable_file >> 20,
                                                   most_readable_lines));
     }
-    auto file = review::prepare_file(change, git::diff_text(before ? std::string_view(*before) : "", *after), *after);
+    auto file = review::prepare_file(change, git::diff_text(before.value_or(git::Content()), *after), after->text());
     if (!file) {
       return give_up(change, fmt::format("a changed line is longer than {} KB", review::longest_changed_line >> 10));
     }
@@ -191,19 +191,21 @@ class Surveyor {
 
 }  // namespace
 
-std::optional<std::string> readable_text(const git::Repository& objects, const FileVersion& file) {
-  if (!file.exists()) return "";
+std::optional<git::Content> readable_content(const git::Repository& objects, const FileVersion& file) {
+  if (!file.exists()) return git::Content();
   if (file.is_submodule()) return fmt::format("Subproject commit {}\n", file.blob);
   if (size_in_clone(objects, file) > largest_readable_file) return std::nullopt;
-  std::string content = objects.read_blob(file.blob);
-  const bool too_many_lines = std::ssize(content) > most_readable_lines &&
-                              std::count(content.begin(), content.end(), '\n') > most_readable_lines;
-  if (too_many_lines || review::is_binary(content)) return std::nullopt;
+  git::Content content(objects, file.blob);
+  const std::string_view bytes = content.text();
+  const bool too_many_lines =
+      std::ssize(bytes) > most_readable_lines && std::count(bytes.begin(), bytes.end(), '\n') > most_readable_lines;
+  if (too_many_lines || review::is_binary(bytes)) return std::nullopt;
   return content;
 }
 
 std::optional<std::string> readable_text(const git::Repository& objects, const git::Entry& entry) {
-  return readable_text(objects, FileVersion{entry.path, entry.blob, static_cast<std::uint32_t>(entry.mode)});
+  const auto content = readable_content(objects, {entry.path, entry.blob, static_cast<std::uint32_t>(entry.mode)});
+  return content ? std::optional<std::string>(content->text()) : std::nullopt;
 }
 
 ChangeSurvey survey_change(const ReviewSettings& settings, const ReviewRequest& request) {

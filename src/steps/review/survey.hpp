@@ -7,6 +7,7 @@
 
 #include "review/file_diff.hpp"
 #include "steps/review_change.hpp"
+#include "sys/git/diff.hpp"
 
 namespace cs::steps {
 
@@ -23,7 +24,7 @@ struct ChangeSurvey {
 ChangeSurvey survey_change(const ReviewSettings& settings, const ReviewRequest& request);
 
 // The text that a diff compares. Nothing where the file is too large or is not text.
-std::optional<std::string> readable_text(const git::Repository& objects, const FileVersion& file);
+std::optional<git::Content> readable_content(const git::Repository& objects, const FileVersion& file);
 std::optional<std::string> readable_text(const git::Repository& objects, const git::Entry& entry);
 
 }  // namespace cs::steps

@@ -13,15 +13,15 @@ std::string ReviewWork::answer_key(std::size_t reviewer, review::Round round, st
       .substr(0, 32);
 }
 
-std::vector<Assignment> ReviewWork::assign(std::vector<review::Chunk> chunks, const std::vector<review::Exhibit>& open,
-                                           bool with_context) const {
+std::vector<ChunkTask> ReviewWork::assign(std::vector<review::Chunk> chunks, const std::vector<review::Exhibit>& open,
+                                          bool with_context) const {
   if (chunks.empty() && !open.empty()) chunks.emplace_back();
-  std::vector<Assignment> result;
+  std::vector<ChunkTask> result;
   result.reserve(chunks.size());
   for (review::Chunk& chunk : chunks) result.push_back({std::move(chunk)});
 
   for (const review::Exhibit& exhibit : open) {
-    const auto holder = std::find_if(result.begin(), result.end(), [&](const Assignment& one) {
+    const auto holder = std::find_if(result.begin(), result.end(), [&](const ChunkTask& one) {
       return std::any_of(one.chunk.begin(), one.chunk.end(), [&](const review::Piece& piece) {
         return piece.file->change.path() == exhibit.finding->path;
       });
@@ -30,7 +30,7 @@ std::vector<Assignment> ReviewWork::assign(std::vector<review::Chunk> chunks, co
   }
   const review::ChunkSetting setting{guides, *related, known,
                                      with_context ? settings.context_tokens * bytes_per_token : 0};
-  for (Assignment& one : result) one.prompt = review::chunk_prompt(one.chunk, one.open, setting);
+  for (ChunkTask& one : result) one.prompt = review::chunk_prompt(one.chunk, one.open, setting);
   return result;
 }
 

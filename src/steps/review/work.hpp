@@ -21,7 +21,7 @@ struct Reviewer {
 };
 
 // One first-round question, the same for each reviewer.
-struct Assignment {
+struct ChunkTask {
   review::Chunk chunk;
   std::vector<review::Exhibit> open;  // earlier findings to check
   std::string prompt;
@@ -40,7 +40,7 @@ struct ReviewWork {
   std::vector<review::Guide> guides;
   std::optional<review::RelatedCode> related;
   std::string change_prompt;
-  std::vector<Assignment> assignments;
+  std::vector<ChunkTask> tasks;
 
   std::vector<Finding> known;     // from all earlier reviews
   std::vector<Finding> pending;   // those of the last that were open or dismissed, at their lines in this head
@@ -51,8 +51,8 @@ struct ReviewWork {
 
   std::string answer_key(std::size_t reviewer, review::Round round, std::string_view prompt) const;
   // Gives each open finding to the first chunk that holds its file, else to the first of all.
-  std::vector<Assignment> assign(std::vector<review::Chunk> chunks, const std::vector<review::Exhibit>& open,
-                                 bool with_context) const;
+  std::vector<ChunkTask> assign(std::vector<review::Chunk> chunks, const std::vector<review::Exhibit>& open,
+                                bool with_context) const;
 };
 
 }  // namespace cs::steps

@@ -94,14 +94,31 @@ std::optional<std::vector<FileChange>> changed_files(const Repository& repositor
   return std::move(comparison.changes);
 }
 
-std::vector<Hunk> diff_text(std::string_view before, std::string_view after) {
+Content::Content(const Repository& repository, const Sha& blob) {
+  const git_oid id = to_oid(blob);
+  git_blob* found = nullptr;
+  check(git_blob_lookup(&found, repository.raw(), &id), "read a file");
+  blob_.reset(found, git_blob_free);
+}
+
+std::string_view Content::text() const {
+  if (!blob_) return text_;
+  return {static_cast<const char*>(git_blob_rawcontent(blob())), static_cast<std::size_t>(git_blob_rawsize(blob()))};
+}
+
+std::vector<Hunk> diff_text(const Content& before, const Content& after) {
   start();
   git_diff_options options;
   git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
   options.flags = GIT_DIFF_FORCE_TEXT | GIT_DIFF_INDENT_HEURISTIC;
   std::vector<Hunk> hunks;
-  check(git_diff_buffers(before.data(), before.size(), nullptr, after.data(), after.size(), nullptr, &options, nullptr,
-                         nullptr, begin_hunk, add_hunk_line, &hunks),
+  // libgit2 hashes buffers, which costs as much as comparing them. Empty paths match no attribute.
+  const auto is_stored = [](const Content& side) { return side.blob() != nullptr || side.text().empty(); };
+  check(is_stored(before) && is_stored(after)
+            ? git_diff_blobs(before.blob(), "", after.blob(), "", &options, nullptr, nullptr, begin_hunk, add_hunk_line,
+                             &hunks)
+            : git_diff_buffers(before.text().data(), before.text().size(), "", after.text().data(), after.text().size(),
+                               "", &options, nullptr, nullptr, begin_hunk, add_hunk_line, &hunks),
         "compare two versions of a file");
   return hunks;
 }

@@ -2,12 +2,16 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/diff.hpp"
 #include "sys/git/repository.hpp"
+
+struct git_blob;
 
 namespace cs::git {
 
@@ -15,7 +19,21 @@ namespace cs::git {
 std::optional<std::vector<FileChange>> changed_files(const Repository& repository, const Sha& before, const Sha& after,
                                                      std::size_t limit);
 
+// One side of a diff: a blob, or text that stands for something else, such as a submodule.
+class Content {
+ public:
+  Content(std::string text = "") : text_(std::move(text)) {}
+  Content(const Repository& repository, const Sha& blob);
+
+  std::string_view text() const;
+  const git_blob* blob() const { return blob_.get(); }
+
+ private:
+  std::shared_ptr<git_blob> blob_;
+  std::string text_;
+};
+
 // With three lines of context. Any bytes count as text.
-std::vector<Hunk> diff_text(std::string_view before, std::string_view after);
+std::vector<Hunk> diff_text(const Content& before, const Content& after);
 
 }  // namespace cs::git

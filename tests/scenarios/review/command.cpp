@@ -110,3 +110,18 @@ TEST_CASE("others' text cannot pass for a heading, a terminal escape or a workfl
     CHECK_FALSE(rig::contains(rig::read_file(file), standin::ModelServer::key("claude")));
   }
 }
+
+TEST_CASE("the real CLIs review and debate a branch") {
+  Branch branch({},
+                "[agents.one]\nruntime = 'claude'\n[agents.two]\nruntime = 'codex'\n"
+                "[review]\nreviewers = ['one', 'two']\n");
+  branch.install("claude");
+  branch.install("codex");
+  branch.repo.commit({{"cart.py", cart_after}});
+  branch.models.script("claude", "findings", {reporting({division_blocker({{"line", 1}})})});
+  const Json review = branch.reviewed(1);
+  CHECK(review["verdict"] == "request-changes");
+  CHECK(review["findings"][0]["line"] == 8);
+  CHECK(branch.both_read("+def average"));
+  CHECK(branch.models.calls("codex", "rulings").at(0).from_cli);
+}

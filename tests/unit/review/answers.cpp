@@ -64,7 +64,7 @@ TEST_CASE("a mutated answer is refused, or gives findings at real lines") {
       R"("rulings":[{"number":1,"argument":"a","ruling":"reject"}],)"
       R"("replies":[{"number":2,"argument":"a","decision":"keep"}]})";
   const std::string head = "a = 1\nb = 20\nc = 3";
-  const auto file = review::prepare_file({{"a.py"}, {"a.py"}}, git::diff_text("a = 1\nb = 2\nc = 3\n", head), head);
+  const auto file = review::prepare_file({{"a.py"}, {"a.py"}}, git::diff_text({"a = 1\nb = 2\nc = 3\n"}, head), head);
   std::mt19937 random(1);
   int accepted = 0;
   int refused = 0;
