@@ -52,6 +52,7 @@ json::Value to_json(const tickets::Delivery& delivery) {
                        {"pull", delivery.pull ? submission_json(*delivery.pull) : json::Value()},
                        {"spent_pulls", delivery.spent_pulls},
                        {"repair", delivery.repair},
+                       {"rounds", delivery.rounds},
                        {"acceptance", delivery.acceptance},
                        {"closure", delivery.closure}});
 }
@@ -67,6 +68,7 @@ tickets::Delivery parse_delivery(std::string_view content, const std::string& na
                              .branch = record["branch"].str(),
                              .developers = record["developers"].strings_or_none(),
                              .repair = record["repair"].str(),
+                             .rounds = record["rounds"].small_integer(),
                              .acceptance = record["acceptance"].str(),
                              .closure = record["closure"].str()};
   if (const auto dispatch = record["dispatch"]; dispatch.present()) {
@@ -75,7 +77,7 @@ tickets::Delivery parse_delivery(std::string_view content, const std::string& na
                          dispatch["process"].str(), dispatch["stop_evidence"].str()};
   }
   if (record["head"].present()) delivery.revision = {record["head"].sha(), record["contract"].str()};
-  if (const auto qa = record["qa"]; qa.present()) delivery.qa = read_qa_report(qa, qa["reviewer"].str());
+  if (const auto qa = record["qa"]; qa.present()) delivery.qa = read_qa_report(qa);
   if (const auto pull = record["pull"]; pull.present()) {
     delivery.pull = {pull["number"].small_integer(),
                      pull["url"].str(),
@@ -90,12 +92,12 @@ tickets::Delivery parse_delivery(std::string_view content, const std::string& na
   return delivery;
 }
 
-tickets::QaReport read_qa_report(const json::View& report, const std::string& reviewer) {
+tickets::QaReport read_qa_report(const json::View& report) {
   const Fields fields(report);
   if (!fields["defects"].is_array()) fields["defects"].fail_expected("a list");
   tickets::QaReport result{.verdict = fields["verdict"].as<tickets::QaVerdict>(),
                            .revision = {fields["head"].sha(), fields.required("contract")},
-                           .reviewer = reviewer,
+                           .reviewer = fields.required("reviewer"),
                            .summary = fields.required("summary"),
                            .defects = fields.texts("defects")};
   if (result.verdict == tickets::QaVerdict::pass && !result.defects.empty()) {

@@ -13,6 +13,6 @@ json::Value to_json(const tickets::Delivery& delivery);
 tickets::Delivery parse_delivery(std::string_view content, const std::string& name);
 
 // Throws for a report that lacks a field or contradicts itself, so that none is ever taken as a pass.
-tickets::QaReport read_qa_report(const json::View& report, const std::string& reviewer);
+tickets::QaReport read_qa_report(const json::View& report);
 
 }  // namespace cs::board

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "board/fields.hpp"
+#include "board/typed_file.hpp"
 #include "core/text.hpp"
 #include "sys/crypto.hpp"
 
@@ -11,12 +12,6 @@ namespace {
 
 constexpr std::size_t max_spec_bytes = 1 << 20;
 constexpr std::size_t version_digits = 32;
-
-json::Document parse_typed_file(const std::string& content, const sys::Path& path) {
-  json::Document document(content, path.string(), ErrorKind::invalid);
-  if (!document.root().is_object()) document.root().fail_expected("an object");
-  return document;
-}
 
 std::string read_human_gate(const json::View& gate) {
   if (gate.is_boolean()) return gate.boolean() ? "human_gate is true" : "";

@@ -16,6 +16,11 @@ inline board::Location board_location(const Arguments& arguments) {
   return steps::runner::locate_board(arguments.text("board"), arguments.text("config"));
 }
 
+// One line of a ticket's details; none for an empty value.
+inline std::string labelled_row(std::string_view label, std::string_view value) {
+  return value.empty() ? "" : fmt::format("  {:<12}{}\n", label, value);
+}
+
 inline json::Value role_json(const tickets::Role& role) {
   return role.runtime.empty() ? json::Value() : json::object({{"runtime", role.runtime}, {"model", role.model}});
 }

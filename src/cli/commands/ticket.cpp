@@ -25,8 +25,8 @@ std::vector<Option> routing_options() {
 std::string field_of_flag(const std::string& flag) { return text::replace_all(flag, "-", "_"); }
 
 std::string filled_flag(const Arguments& arguments, const std::string& flag) {
-  std::string value(text::trim(arguments.required(flag)));
-  if (value.empty()) fail(ErrorKind::invalid, "--{} is empty. Give it a value, or leave it out.", flag);
+  std::string value(text::trim(arguments.text(flag).value_or("")));
+  if (value.empty()) fail(ErrorKind::invalid, "--{} needs a value that is not empty.", flag);
   return value;
 }
 
@@ -184,9 +184,7 @@ Exit show_ticket(const Arguments& arguments) {
   const std::string spec = board::read_spec(location, ticket.id);
 
   std::string shown = fmt::format("{}  {}\n", ticket.id, text::one_line(ticket.name));
-  const auto row = [&](std::string_view label, std::string_view value) {
-    if (!value.empty()) shown += fmt::format("  {:<11}{}\n", label, value);
-  };
+  const auto row = [&](std::string_view label, std::string_view value) { shown += labelled_row(label, value); };
   row("status", name_of(ticket.status));
   row("area", ticket.area);
   row("priority", ticket.priority);

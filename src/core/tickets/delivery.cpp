@@ -3,14 +3,10 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "core/tickets/ticket.hpp"
 
 namespace cs::tickets {
 namespace {
-
-// As it is typed in a shell, where # starts a comment.
-std::string typed_id(const Delivery& delivery) {
-  return delivery.ticket.starts_with('#') ? fmt::format("'{}'", delivery.ticket) : delivery.ticket;
-}
 
 void require_stage(const Delivery& delivery, std::initializer_list<Stage> allowed, std::string_view doing) {
   require_idle(delivery);
@@ -40,6 +36,7 @@ void reopen_for_repair(Delivery& delivery, std::string reason) {
   if (delivery.pull && !delivery.pull->open) {
     delivery.spent_pulls.push_back(delivery.pull->number);
     delivery.pull.reset();
+    delivery.rounds = 0;
   }
   delivery.stage = Stage::repair_required;
   delivery.repair = std::move(reason);
@@ -50,18 +47,23 @@ void reopen_for_repair(Delivery& delivery, std::string reason) {
 
 }  // namespace
 
+std::string branch_of(const Delivery& delivery, std::size_t pull_index) {
+  return pull_index == 0 ? delivery.branch : fmt::format("{}-repair-{}", delivery.branch, pull_index);
+}
+
 void require_owner(const Delivery& delivery, const std::string& owner) {
   if (delivery.owner == owner) return;
   fail(ErrorKind::conflict,
        "{} is claimed by {}. With their agreement, take it over: `countersign delivery transfer {} --evidence TEXT`.",
-       delivery.ticket, delivery.owner, typed_id(delivery));
+       delivery.ticket, delivery.owner, typed_id(delivery.ticket));
 }
 
 void require_idle(const Delivery& delivery) {
   if (delivery.in_flight()) fail(ErrorKind::conflict, "{} is blocked. {}", delivery.ticket, next_step(delivery));
 }
 
-void transfer(Delivery& delivery, const std::string& owner) {
+void transfer(Delivery& delivery, const std::string& owner, const std::string& evidence) {
+  checked_evidence(evidence);
   require_idle(delivery);
   delivery.owner = owner;
 }
@@ -73,6 +75,8 @@ void start_dispatch(Delivery& delivery, const Dispatch& dispatch) {
     require_stage(delivery,
                   {Stage::claimed, Stage::reviewable, Stage::qa_passed, Stage::repair_required, Stage::submitted},
                   "start the developer");
+    if (delivery.merged()) fail(ErrorKind::conflict, "cannot start the developer: the pull request is merged.");
+    if (delivery.qa || !delivery.repair.empty()) ++delivery.rounds;
     delivery.stage = Stage::dispatching;
     delivery.revision.reset();
     if (std::ranges::find(delivery.developers, dispatch.agent) == delivery.developers.end()) {
@@ -105,6 +109,10 @@ void hand_off(Delivery& delivery, const Revision& revision) {
   if (failed_qa(delivery, revision)) {
     fail(ErrorKind::conflict, "{} has failed QA. {}", short_sha(revision.head), next_step(delivery));
   }
+  if (delivery.pull && delivery.merged() && delivery.pull->head != revision.head) {
+    fail(ErrorKind::conflict, "{} was merged at {}, so that is the commit for QA. Reset the worktree to it.",
+         delivery.pull->url, delivery.pull->head);
+  }
   delivery.stage = Stage::reviewable;
   delivery.revision = revision;
   delivery.qa.reset();
@@ -125,12 +133,13 @@ void record_qa(Delivery& delivery, const QaReport& report) {
   }
   delivery.qa = report;
   if (report.verdict == QaVerdict::pass) {
-    delivery.stage = Stage::qa_passed;
+    delivery.stage = delivery.merged() ? Stage::awaiting_acceptance : Stage::qa_passed;
     return;
   }
   delivery.stage = Stage::repair_required;
   delivery.repair = fmt::format("QA gave {}: {}", name_of(report.verdict), report.summary);
   for (const auto& defect : report.defects) delivery.repair += "\n- " + defect;
+  if (delivery.merged() && report.verdict == QaVerdict::fail) reopen_for_repair(delivery, delivery.repair);
 }
 
 void require_submittable(const Delivery& delivery, const Revision& current) {
@@ -138,7 +147,7 @@ void require_submittable(const Delivery& delivery, const Revision& current) {
   if (delivery.revision == current) return;
   fail(ErrorKind::conflict,
        "the commit or the ticket changed after QA passed. Get new QA: `countersign run {} --resume`.",
-       typed_id(delivery));
+       typed_id(delivery.ticket));
 }
 
 void submit(Delivery& delivery, const Revision& current, const Submission& pull) {
@@ -154,15 +163,17 @@ void submit(Delivery& delivery, const Revision& current, const Submission& pull)
 void observe(Delivery& delivery, const Submission& pull) {
   require_idle(delivery);
   delivery.pull = pull;
-  if (pull.open || delivery.stage > Stage::submitted) return;
-  if (!pull.merge_commit) {
+  if (delivery.stage > Stage::submitted) return;
+  const bool passed = delivery.qa && delivery.qa->verdict == QaVerdict::pass && delivery.qa->revision.head == pull.head;
+  const bool in_qa = delivery.stage == Stage::reviewable && delivery.revision && delivery.revision->head == pull.head;
+  if (!pull.open && !pull.merge_commit) {
     reopen_for_repair(delivery, fmt::format("{} was closed without a merge.", pull.url));
-  } else if (delivery.qa && delivery.qa->verdict == QaVerdict::pass && delivery.qa->revision.head == pull.head) {
+  } else if (delivery.merged() && passed) {
     delivery.revision = delivery.qa->revision;
     delivery.stage = Stage::awaiting_acceptance;
-  } else {
-    reopen_for_repair(delivery,
-                      fmt::format("{} was merged at {}, which QA never passed.", pull.url, short_sha(pull.head)));
+  } else if (!passed && (delivery.merged() ? !in_qa : delivery.stage == Stage::submitted)) {
+    delivery.revision.reset();
+    delivery.stage = Stage::claimed;
   }
 }
 
@@ -172,14 +183,15 @@ void accept(Delivery& delivery, const std::string& contract, const std::string& 
     fail(ErrorKind::conflict,
          "the scope or the commands of {} changed after QA. Restore them, or reopen the work with `countersign "
          "delivery acceptance-failed {} --evidence TEXT`.",
-         delivery.ticket, typed_id(delivery));
+         delivery.ticket, typed_id(delivery.ticket));
   }
   delivery.acceptance = checked_evidence(evidence);
   delivery.stage = Stage::ready_for_closure;
 }
 
 void fail_acceptance(Delivery& delivery, const std::string& evidence) {
-  require_stage(delivery, {Stage::awaiting_acceptance, Stage::ready_for_closure}, "fail acceptance");
+  require_idle(delivery);
+  if (!delivery.merged() || delivery.stage == Stage::closed) require_stage(delivery, {}, "fail acceptance");
   reopen_for_repair(delivery, "The merged change failed acceptance: " + checked_evidence(evidence));
 }
 
@@ -195,7 +207,7 @@ void close(Delivery& delivery, const std::string& evidence) {
 }
 
 std::string next_step(const Delivery& delivery) {
-  const std::string id = typed_id(delivery);
+  const std::string id = typed_id(delivery.ticket);
   if (delivery.dispatch && delivery.in_flight()) {
     const Dispatch& dispatch = *delivery.dispatch;
     return fmt::format(

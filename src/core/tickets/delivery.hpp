@@ -90,15 +90,20 @@ struct Delivery {
   std::optional<Submission> pull;
   std::vector<int> spent_pulls;  // merged or closed before a repair, so never this ticket's again
   std::string repair;            // what the next dev dispatch must put right
+  int rounds = 0;                // of repair by the developer, on this pull request
   std::string acceptance;
   std::string closure;
 
   bool in_flight() const { return dispatch && dispatch->stop_evidence.empty(); }
+  bool merged() const { return pull && pull->merge_commit; }
 };
+
+// Each pull request of a delivery has a branch of its own; the current one's index is spent_pulls.size().
+std::string branch_of(const Delivery& delivery, std::size_t pull_index);
 
 void require_owner(const Delivery& delivery, const std::string& owner);
 void require_idle(const Delivery& delivery);
-void transfer(Delivery& delivery, const std::string& owner);
+void transfer(Delivery& delivery, const std::string& owner, const std::string& evidence);
 
 void start_dispatch(Delivery& delivery, const Dispatch& dispatch);
 void acknowledge(Delivery& delivery, const std::string& attempt, const std::string& process);
@@ -112,7 +117,7 @@ void record_qa(Delivery& delivery, const QaReport& report);
 void require_submittable(const Delivery& delivery, const Revision& current);
 void submit(Delivery& delivery, const Revision& current, const Submission& pull);
 
-// Takes in what GitHub shows now. Only a merge of the commit that passed QA awaits acceptance.
+// Takes in what GitHub shows now. A head that QA has not passed goes back for QA, merged or not.
 void observe(Delivery& delivery, const Submission& pull);
 
 void accept(Delivery& delivery, const std::string& contract, const std::string& evidence);

@@ -129,6 +129,8 @@ std::vector<std::string> split_ids(const std::vector<std::string>& entries) {
   return ids;
 }
 
+std::string typed_id(const std::string& id) { return id == path_segment(id) ? id : fmt::format("'{}'", id); }
+
 std::string path_segment(std::string_view id) { return hyphenated(id, "_-"); }
 
 std::string branch_prefix(std::string_view id) { return fmt::format("feat/{}-", path_segment(id)); }

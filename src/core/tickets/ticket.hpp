@@ -40,6 +40,7 @@ struct Ticket {
   std::string scope_exception;
   Role dev;
   Role reviewer;
+  bool operator==(const Ticket&) const = default;
 };
 
 // Tickets in the order of their file. Ids match in any letter case.
@@ -77,6 +78,8 @@ std::string next_id(const Board& board);
 // People type several ids in one string, with commas between.
 std::vector<std::string> split_ids(const std::vector<std::string>& entries);
 
+// As it is typed in a shell, where # starts a comment.
+std::string typed_id(const std::string& id);
 // The id as part of a path or a ref.
 std::string path_segment(std::string_view id);
 std::string branch_prefix(std::string_view id);

@@ -97,6 +97,11 @@ std::vector<std::string> Worktree::uncommitted() const {
   return paths;
 }
 
+void Worktree::drop_locks() const {
+  std::filesystem::remove(sys::Path(git_repository_path(linked_.raw())) / "index.lock");
+  std::filesystem::remove(linked_.common_dir() / (ref_ + ".lock"));
+}
+
 void Worktree::move_branch(const Sha& commit) const {
   const git_oid oid = to_oid(commit);
   Reference moved;

@@ -24,6 +24,8 @@ class Worktree {
   Sha head() const;
   std::vector<std::string> uncommitted() const;  // as `git status` lists them
 
+  // Removes the lock files of its index and its branch, which a killed process leaves behind.
+  void drop_locks() const;
   // Both put the worktree back on its branch, at `commit`.
   void reset_keeping_files(const Sha& commit) const;
   void reset_discarding_files(const Sha& commit) const;  // ignored files stay

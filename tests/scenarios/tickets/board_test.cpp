@@ -123,6 +123,11 @@ TEST_CASE("a board that cannot be understood is never overwritten") {
   CHECK(box.data() == data);
 }
 
+TEST_CASE("a syntax error is given with its line") {
+  const BoardBox box("{\"tickets\": [\n  {\"id\": \"T-1\", \"status\": \"todo\"},\n]}");
+  CHECK(box.run({"ticket", "list"}).expect(2).says("line 3"));
+}
+
 TEST_CASE("a board typed by hand reads like a clean one, and an old fault does not stop an edit") {
   const BoardBox box(
       "\xEF\xBB\xBF"

@@ -44,7 +44,7 @@ TEST_CASE("an open dispatch blocks everything until that attempt has evidence th
   Delivery delivery = delivery_at(Stage::dispatching);
   CHECK_THROWS(start_dispatch(delivery, {.attempt = "a2"}));
   CHECK_THROWS(hand_off(delivery, first_revision));
-  CHECK_THROWS(transfer(delivery, "desktop"));
+  CHECK_THROWS(transfer(delivery, "desktop", "agreed"));
   CHECK_THROWS(stop_dispatch(delivery, "a2", "gone"));
   CHECK_THROWS(stop_dispatch(delivery, "a1", " "));
   stop_dispatch(delivery, "a1", "gone");
@@ -75,11 +75,18 @@ TEST_CASE("a commit that failed QA is not put to QA again, but one that was bloc
   CHECK_NOTHROW(hand_off(blocked, first_revision));
 }
 
-TEST_CASE("a merge of a commit that QA did not pass needs repair, not acceptance") {
+TEST_CASE("a merge of a commit that QA did not pass needs QA before acceptance") {
   Delivery delivery = delivery_at(Stage::submitted);
   observe(delivery, pull_at(second_revision, true));
-  CHECK(delivery.stage == Stage::repair_required);
-  CHECK(delivery.spent_pulls == std::vector{7});
+  CHECK_THROWS(accept(delivery, "contract-1", "works"));
+  CHECK_THROWS(hand_off(delivery, first_revision));
+  hand_off(delivery, second_revision);
+  Delivery failed = delivery;
+  record_qa(delivery, qa_of(second_revision));
+  CHECK(delivery.stage == Stage::awaiting_acceptance);
+  record_qa(failed, qa_of(second_revision, QaVerdict::fail));
+  CHECK(failed.stage == Stage::repair_required);
+  CHECK(failed.spent_pulls == std::vector{7});
 }
 
 TEST_CASE("closing takes acceptance under the same contract, then evidence of its own") {

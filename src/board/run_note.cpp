@@ -1,0 +1,57 @@
+#include "board/run_note.hpp"
+
+#include "codec/json.hpp"
+
+namespace cs::board {
+namespace {
+
+const sys::Path& made_folder(const sys::Path& folder) {
+  std::filesystem::create_directories(folder);
+  return folder;
+}
+
+}  // namespace
+
+RunNoteFile::RunNoteFile(const sys::Path& git_dir, const std::string& plain_id)
+    : path_(git_dir / "countersign/runs" / plain_id / "note.json"), lock_(made_folder(path_.parent_path())) {}
+
+RunNote RunNoteFile::read() const {
+  const auto content = sys::read_file_if_exists(path_);
+  if (!content) return {};
+  const json::Document file(*content, path_.string(), ErrorKind::conflict);
+  RunNote note{.branch = file["branch"].str(),
+               .started_at = file["started_at"].time(),
+               .ignored_pull = file["ignored_pull"].small_integer(),
+               .activity = file["activity"].as<Activity>(),
+               .commit = Sha(file["commit"].text()),
+               .process = file["process"].str(),
+               .lease = file["lease"].str(),
+               .subject = file["subject"].small_integer(),
+               .unfinished = file["unfinished"].boolean(),
+               .written = Sha(file["written"].text()),
+               .implement_usd = file["implement_usd"].number(),
+               .tested = file["tested"].str()};
+  for (const auto& writer : file["writers"].items()) note.writers.emplace_back(writer.text());
+  return note;
+}
+
+void RunNoteFile::write(const RunNote& note) const {
+  sys::write_file(path_, json::object({{"branch", note.branch},
+                                       {"started_at", note.started_at},
+                                       {"ignored_pull", note.ignored_pull},
+                                       {"activity", note.activity},
+                                       {"commit", note.commit},
+                                       {"process", note.process},
+                                       {"lease", note.lease},
+                                       {"subject", note.subject},
+                                       {"unfinished", note.unfinished},
+                                       {"writers", note.writers},
+                                       {"written", note.written},
+                                       {"implement_usd", note.implement_usd},
+                                       {"tested", note.tested}})
+                             .pretty());
+}
+
+void RunNoteFile::remove() const { std::filesystem::remove(path_); }
+
+}  // namespace cs::board

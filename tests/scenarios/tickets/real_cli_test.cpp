@@ -1,0 +1,43 @@
+#include "scenarios/tickets/ticket_world.hpp"
+
+namespace {
+
+void route_to_real_clis(TicketWorld& world, const std::string& dev, const std::string& reviewer) {
+  world.install("claude");
+  world.install("codex");
+  world
+      .run({"ticket", "set-routing", "T-042", "--dev-runtime", dev, "--dev-model", "haiku", "--reviewer-runtime",
+            reviewer, "--reviewer-model", "opus"})
+      .expect();
+}
+
+}  // namespace
+
+TEST_CASE("the real claude writes and repairs a ticket that the real codex reviews") {
+  TicketWorld world;
+  route_to_real_clis(world, "claude", "codex");
+  world.models.develop("claude", {"echo wrong total > cart.txt", "echo total > cart.txt"});
+  world.review_strictly();
+  world
+      .go({"--rework", "--auto-merge", "--claude-flag", "--append-system-prompt", "--claude-flag", "Prices are cents.",
+           "--codex-flag=--color", "--codex-flag=never"})
+      .expect();
+  world.check_landed();
+  CHECK(world.repo.file("main", "cart.txt") == "total\n");
+  const auto written = world.models.calls("claude", "develop").at(0);
+  CHECK(rig::contains(written.model, "haiku"));
+  CHECK(written.mentions("Prices are cents."));
+  const auto reviewed = world.models.calls("codex", "findings").at(0);
+  CHECK(reviewed.from_cli);
+  CHECK(reviewed.body["reasoning"]["effort"] == "high");
+}
+
+TEST_CASE("the real codex writes a guarded ticket, and the real claude gives its QA") {
+  TicketWorld world(rig::Json{{"enabled", true}});
+  route_to_real_clis(world, "codex", "claude");
+  world.models.develop("codex", {"echo total > cart.txt"});
+  const auto report = world.go({"--format", "json"}).expect().json();
+  CHECK(report["delivery"]["qa"]["reviewer"] == "claude");
+  CHECK(world.repo.file(report["head"], "cart.txt") == "total\n");
+  CHECK(world.models.calls("claude", "findings").at(0).from_cli);
+}
