@@ -4,8 +4,9 @@
 #include <unistd.h>
 
 #include <array>
-#include <filesystem>
+#include <csignal>
 #include <fstream>
+#include <vector>
 
 #include "core/text.hpp"
 
@@ -40,6 +41,17 @@ std::string mark_without_tick(std::int64_t group) {
                      proc_line("/proc/sys/kernel/random/boot_id").substr(0, 8));
 }
 
+// The folders in /proc of the group's live processes.
+std::vector<std::filesystem::path> members_of_group(int group) {
+  std::vector<std::filesystem::path> members;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
+    if (!text::to_integer(entry.path().filename().string())) continue;
+    const auto process = stat_of_process(entry.path());
+    if (process && !process->ended && process->group == std::to_string(group)) members.push_back(entry.path());
+  }
+  return members;
+}
+
 }  // namespace
 
 std::string host_name() {
@@ -64,13 +76,20 @@ std::optional<int> running_group(const std::string& mark) {
   if (!group || !mark.starts_with(mark_without_tick(*group))) return std::nullopt;
   const auto leader = stat_of_process("/proc/" + id);
   if (leader && mark != mark_without_tick(*group) + leader->start_tick) return std::nullopt;
+  const int number = static_cast<int>(*group);
+  return number > 1 && !members_of_group(number).empty() ? std::optional(number) : std::nullopt;
+}
 
-  for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
-    if (!text::to_integer(entry.path().filename().string())) continue;
-    const auto process = stat_of_process(entry.path());
-    if (process && !process->ended && process->group == id) return static_cast<int>(*group);
+void end_group_in(const std::string& mark, const std::filesystem::path& folder) {
+  const auto group = running_group(mark);
+  if (!group) return;
+  for (const auto& member : members_of_group(*group)) {
+    std::error_code gone;
+    if ((std::filesystem::read_symlink(member / "cwd", gone) / "").string().starts_with((folder / "").string())) {
+      ::kill(-*group, SIGKILL);
+      return;
+    }
   }
-  return std::nullopt;
 }
 
 }  // namespace cs::sys

@@ -17,8 +17,9 @@ namespace {
 
 using board::Activity;
 
-void require_child_gone(const std::string& mark) {
-  // It was sent a signal when its parent died, and may need a moment.
+// A kill of countersign ends its child, but not what that child started.
+void end_orphans(const std::string& mark, const sys::Path& worktree) {
+  sys::end_group_in(mark, worktree);
   for (int looks = 0; const auto group = sys::running_group(mark); ++looks) {
     if (looks == 5) {
       fail(ErrorKind::conflict, "a process of the last run is still at work. Wait for it, or stop it: kill -- -{}",
@@ -54,7 +55,7 @@ bool Workshop::enter() {
 
 void Workshop::recover() {
   if (note_.activity == Activity::none && note_.lease.empty()) return;
-  require_child_gone(note_.process);
+  end_orphans(note_.process, folder_);
   free_leases();
   if (note_.activity == Activity::arranging) {
     git::Worktree::remove(repository(), folder_);

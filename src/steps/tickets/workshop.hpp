@@ -19,8 +19,7 @@ class Workshop {
 
   // False where another process has the ticket.
   bool enter();
-  // Clears up after a run that was killed: its lease, and what it left half done in the worktree.
-  // Error(conflict) while a child of that run is still alive.
+  // Clears up after a run that was killed: its processes, its lease, and what it left half done in the worktree.
   void recover();
 
   board::RunNote& note() { return note_; }

@@ -171,7 +171,7 @@ TEST_CASE("--auto-merge waits for CI, and tests and reviews a commit that someon
 
 TEST_CASE("a dispute leaves the ticket in review until a person settles it") {
   TicketWorld world;
-  world.developer("echo total > cart.txt; printf 'a\\0b' > tool.bin");
+  world.developer("echo total > cart.txt; seq 1000 | gzip > tool");
   const auto disputed = world.run({"run", "T-042", "--auto-merge", "--rework", "--format", "json"}).expect(1).json();
   CHECK(disputed["outcome"] == "in-review");
   CHECK(world.status() == "review");
