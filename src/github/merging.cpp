@@ -108,24 +108,25 @@ MergeResult merge(Client& client, const Pull& pull, MergeMethod method) {
 }
 
 MergeResult arm_auto_merge(Client& client, const Pull& pull, MergeMethod method, const BranchRules& rules) {
+  std::vector<std::string> refusals;
+  const auto accepted = [&](std::string_view mutation, const json::Value& variables) {
+    const auto reply = client.query(pull.subject.repo, query_text(mutation), variables, [&](const json::View& error) {
+      refusals.push_back(text::one_line(error["message"].str_or()));
+      return error["path"].present();
+    });
+    return reply["errors"].items_or_none().empty();
+  };
   auto variables = json::object({{"id", pull.node_id}, {"head", pull.head}});
   // The queue takes only what could merge now; auto-merge joins it later.
-  const bool enqueue = rules.merge_queue && pull.mergeability != Mergeability::blocked;
-  if (!enqueue) {
+  if (!rules.merge_queue || !accepted("enqueue", variables)) {
     std::string name(name_of(method));
     std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
-    variables.set("method", name);
+    accepted("enable_auto_merge", variables.set("method", name));
   }
-  std::string refusal = "GitHub did not turn auto-merge on";
-  client.query(pull.subject.repo, query_text(enqueue ? "enqueue" : "enable_auto_merge"), std::move(variables),
-               [&](const json::View& error) {
-                 refusal = text::one_line(error["message"].str_or());
-                 return error["path"].present();
-               });
   const auto state = read_merge_state(client, pull);
   if (auto result = settled_by_record(state)) return *result;
   if (state.queued || state.auto_merge) return {MergeOutcome::armed};
-  return {MergeOutcome::refused, refusal};
+  return {MergeOutcome::refused, refusals.empty() ? "GitHub did not turn auto-merge on" : text::join(refusals, "; ")};
 }
 
 void disarm_auto_merge(Client& client, const Pull& pull) {

@@ -20,7 +20,7 @@ steps::InstallRequest install_request(const Arguments& arguments) {
       if (!text::trim(part).empty()) repos.push_back(parse_repo(part));
     }
   }
-  steps::InstallRequest request{.action = arguments.text("action")};
+  steps::InstallRequest request{.action = arguments.text("action"), .visual = arguments.has("visual")};
   if (arguments.has("hub") && arguments.has("product")) {
     fail(ErrorKind::invalid, "A repository is a hub or a product, not both. Keep one of --hub and --product.");
   }
@@ -130,7 +130,8 @@ void add_init(CommandTable& table) {
                    .operands = {"[REPO...]"},
                    .options = {{"action", "OWNER/REPO@REF", "The action to pin (default: this binary's own)"},
                                {"hub", "", "Set up a hub that serves each REPO"},
-                               {"product", "", "Forward this repository's events to the hub REPO"}},
+                               {"product", "", "Forward this repository's events to the hub REPO"},
+                               {"visual", "", "Also post screenshots from before and after a change"}},
                    .writes = true,
                    .example = "countersign init\ncountersign init --hub acme/shop acme/site\n"
                               "countersign init --product acme/hub",

@@ -18,6 +18,7 @@ namespace {
 constexpr std::string_view stamp_opening = "# Written by countersign init for ";
 constexpr std::string_view hub_flag = "forward --hub ";
 constexpr std::string_view review_workflow_path = ".github/workflows/cross-review-dispatch.yml";
+constexpr std::string_view visual_workflow_path = ".github/workflows/visual-report.yml";
 constexpr std::size_t largest_workflow = 4 << 20;
 
 // Line endings and a BOM are the editor's doing, not edits.
@@ -28,6 +29,10 @@ std::optional<std::string> read_checkout_text(const sys::Path& file) {
 
 std::string stamped(const std::string& action, std::string_view body) {
   return fmt::format("{}{} ({})\n{}", stamp_opening, action, sys::sha256_hex(body).substr(0, 12), body);
+}
+
+bool has_stamp(const sys::Path& root, std::string_view path) {
+  return text::contains(read_checkout_text(root / path).value_or(""), stamp_opening);
 }
 
 std::string_view word_after(std::string_view content, std::string_view lead) {
@@ -117,9 +122,7 @@ sys::Path checkout_root() {
 }
 
 bool is_installed(const sys::Path& root) {
-  return std::ranges::any_of(std::array{review_workflow_path, dispatcher_path}, [&](std::string_view path) {
-    return text::contains(read_checkout_text(root / path).value_or(""), stamp_opening);
-  });
+  return has_stamp(root, review_workflow_path) || has_stamp(root, dispatcher_path);
 }
 
 PlannedFile plan_config(const sys::Path& root) {
@@ -155,16 +158,22 @@ InstallPlan plan_install(const sys::Path& root, const InstallRequest& request) {
     fail(ErrorKind::invalid, "This repository forwards to {}. To make it a hub, delete {} first.", *plan.hub,
          dispatcher_path);
   }
-  if (plan.hub && text::contains(reviewer, stamp_opening)) {
+  if (plan.hub && has_stamp(root, review_workflow_path)) {
     fail(ErrorKind::invalid,
          "This repository runs countersign itself. To hand it to a hub, first delete the workflows that start with "
          "'{}...'.",
          stamp_opening);
   }
 
+  if (plan.hub && request.visual) {
+    fail(ErrorKind::invalid, "Screenshots need a repository that runs countersign itself. Leave out --visual.");
+  }
+
+  const bool visual = request.visual || has_stamp(root, visual_workflow_path);
   std::vector<std::string> paths;
   for (const auto& file : embedded_files()) {
     const auto path = fmt::format(".github/{}", file.name);
+    if (path == visual_workflow_path && !visual) continue;
     if (file.name.starts_with("workflows/") && (path == dispatcher_path) == plan.hub.has_value()) paths.push_back(path);
   }
   plan.ci_workflows = find_ci_workflows(root, paths);

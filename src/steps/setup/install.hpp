@@ -20,6 +20,7 @@ struct InstallRequest {
   std::optional<std::string> action;            // OWNER/REPO@REF
   std::optional<RepoName> hub;                  // makes this a product repository of that hub
   std::optional<std::vector<RepoName>> serves;  // makes this a hub
+  bool visual = false;                          // adds the workflow that takes screenshots
 };
 
 enum class FileFate {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "installed.hpp"
+#include "support/actions/actions.hpp"
 
 namespace {
 
@@ -46,6 +47,40 @@ TEST_CASE("a product's pull request is reviewed and merged by the hub, which kee
 
   const auto labelled = hub.product.label(hub.product.open_issue().number, "agent:claude");
   CHECK(hub.forward(labelled).at(0).payload["client_payload"] == rig::Json{{"repo", "acme/app"}, {"issue", 2}});
+}
+
+TEST_CASE("the installed hub and dispatcher take a pull request to its merge, and then fall silent") {
+  rig::World world;
+  world.use_pat();
+  const auto product = world.github.create("acme/app");
+  install_into(world, world.repo, {"--hub", "acme/app"});
+  install_into(world, product, {"--product", "acme/shop"});
+  rig::Actions actions(world);
+
+  const auto opened = product.open_pull();
+  product.comment(opened.number, "Thanks!");
+  product.label(opened.number, "auto-merge-when-ready");
+  actions.settle();
+  product.ci(opened.sha, {}, {.workflow = "Tests"});
+  actions.settle();
+  INFO(actions.jobs);
+  CHECK(product.pull(opened.number).merged());
+  CHECK(world.models.calls().size() == 2);
+  // Opened, labelled, CI and merged: one job in each repository.
+  CHECK(actions.jobs.size() == 8);
+}
+
+TEST_CASE("the hub flow runs under act") {
+  rig::World world;
+  world.use_pat();
+  const auto product = world.github.create("acme/app");
+  const auto hub = install_into(world, world.repo, {"--hub", "acme/app"});
+  install_into(world, product, {"--product", "acme/shop"});
+
+  rig::act(world, product.open_pull(), "countersign-forward.yml").expect();
+  world.cwd = hub.path;
+  rig::act(world, world.github.last_event("repository_dispatch"), "cross-review-dispatch.yml").expect();
+  CHECK(product.status(product.pull(1).head).value().state == "success");
 }
 
 TEST_CASE("a dispatcher with only the job's token says what to add") {

@@ -32,6 +32,11 @@ TEST_CASE("init pins the action and names the CI workflows, offline, and a repea
   box.run({"init"}).expect();
   CHECK(checkout.git({"status", "--porcelain"}).empty());
   CHECK(box.nowhere.count() == 0);
+
+  const std::string visual = ".github/workflows/visual-report.yml";
+  CHECK(status_of(init(box, {"--format", "json"}), visual) == "absent");
+  init(box, {"--visual"}).expect();
+  CHECK(status_of(init(box, {"--format", "json"}), visual) == "unchanged");
 }
 
 TEST_CASE("init updates its own files and keeps the user's") {
@@ -79,7 +84,7 @@ TEST_CASE("each setting that the new configuration shows is a real one") {
 }
 
 TEST_CASE("all that init installs passes actionlint and zizmor, as do the action and the release workflow") {
-  for (const rig::Args& flags : {rig::Args{"--hub", "acme/shop"}, rig::Args{"--product", "acme/hub"}}) {
+  for (const rig::Args& flags : {rig::Args{"--visual", "--hub", "acme/shop"}, rig::Args{"--product", "acme/hub"}}) {
     rig::Sandbox box;
     const auto checkout = box.checkout({{".github/workflows/ci.yml", "name: C++ CI\non: [pull_request]\n"}});
     init(box, flags).expect();
@@ -87,8 +92,8 @@ TEST_CASE("all that init installs passes actionlint and zizmor, as do the action
         {{".github/workflows/ci.yml", std::nullopt},
          {".github/workflows/release.yml", rig::read_file(rig::source_tree() / ".github/workflows/release.yml")},
          {"action.yml", rig::read_file(rig::source_tree() / "action.yml")}});
-    CHECK(rig::run({{rig::tool("actionlint")}, checkout.path, box.env}).expect().out.empty());
-    CHECK(rig::run({{rig::tool("zizmor"), "--offline", "."}, checkout.path, box.env}).expect().says("No findings"));
+    CHECK(rig::run_tool(box, "actionlint", {}).expect().out.empty());
+    CHECK(rig::run_tool(box, "zizmor", {"--offline", "."}).expect().says("No findings"));
   }
 }
 

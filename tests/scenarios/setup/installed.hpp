@@ -2,13 +2,12 @@
 
 #include <catch2/catch_test_macros.hpp>
 
-#include "support/world.hpp"
+#include "support/actions/real_tools.hpp"
 
-inline const std::string action = "acme/countersign@" + std::string(40, 'a');
-inline const std::string ci_workflow = "name: Tests\non: [pull_request]\njobs: {}\n";
+inline const std::string ci_workflow = "name: Tests\non: [pull_request]\n";
 
 inline rig::Result init(const rig::Sandbox& box, rig::Args flags = {}) {
-  flags.insert(flags.begin(), {"init", "--action", action});
+  flags.insert(flags.begin(), {"init", "--action", rig::pinned_action});
   return box.run(flags);
 }
 
