@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 #include "core/text.hpp"
 
@@ -60,6 +61,8 @@ std::size_t end_of_inline(std::string_view lowered, std::size_t at) {
                                                                   {"~~", "~~"}}};
   for (const auto& pair : pairs) {
     if (!lowered.substr(at).starts_with(pair[0])) continue;
+    const auto after = lowered.substr(at + pair[0].size(), 1);
+    if (std::isalpha(pair[0].back()) != 0 && after != ">" && after != " ") continue;  // as in <codec>
     const auto end = lowered.find(pair[1], at + pair[0].size());
     if (end != std::string_view::npos) return end + pair[1].size();
     return pair[0] == "~~" ? at : lowered.size();

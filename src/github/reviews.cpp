@@ -21,8 +21,8 @@ bool is_known_review(const Pull& pull, std::int64_t id) {
 }
 
 // GitHub refuses an author's verdict on their own pull request.
-std::string_view review_event(Client& client, const Pull& pull, Verdict verdict) {
-  if (client.reviewer() == nullptr || client.reviewer()->login(pull.subject.repo) == pull.author) return "COMMENT";
+std::string_view review_event(bool as_reviewer, const std::string& login, const Pull& pull, Verdict verdict) {
+  if (!as_reviewer || login == pull.author) return "COMMENT";
   if (verdict == Verdict::approve) return "APPROVE";
   return verdict == Verdict::request_changes ? "REQUEST_CHANGES" : "COMMENT";
 }
@@ -56,13 +56,10 @@ std::optional<Receipt> stored_receipt(const json::View& stored, const std::strin
                  .by = login};
 }
 
-}  // namespace
-
-Receipt post_review(Client& client, const Pull& pull, const Review& review,
-                    const std::function<ReviewPost(const PostLimits&)>& render) {
+Receipt post_review_as(Client& poster, Client& client, const Pull& pull, const Review& review,
+                       const std::function<ReviewPost(const PostLimits&)>& render) {
   constexpr std::size_t slack = 1000;  // a secret's replacement can be longer than the secret
   const auto& repo = pull.subject.repo;
-  auto& poster = review_poster(client);
   const auto login = poster.login(repo);
   const auto path = reviews_path(pull.subject);
   const auto receipt_line = sys::redact(write_receipt(review));
@@ -80,7 +77,7 @@ Receipt post_review(Client& client, const Pull& pull, const Review& review,
   for (;;) {
     const auto post = render(limits);
     auto body = json::object({{"commit_id", review.head},
-                              {"event", review_event(client, pull, review.verdict)},
+                              {"event", review_event(&poster != &client, login, pull, review.verdict)},
                               {"body", receipt_line + "\n\n" + post.body}});
     if (!post.comments.empty()) body.set("comments", json::array_of(post.comments, inline_comment_json));
     const auto reply =
@@ -100,6 +97,22 @@ Receipt post_review(Client& client, const Pull& pull, const Review& review,
     sys::progress("GitHub refused the inline comments, so they go into the review's body: {}", failure_text(reply));
     limits.inline_comments = 0;
   }
+}
+
+}  // namespace
+
+Receipt post_review(Client& client, const Pull& pull, const Review& review,
+                    const std::function<ReviewPost(const PostLimits&)>& render) {
+  if (client.reviewer() != nullptr) {
+    try {
+      return post_review_as(*client.reviewer(), client, pull, review, render);
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::denied) throw;
+      // The review is paid for, and a comment approves nothing in the reviewer's name.
+      sys::progress("The reviewer's token was refused, so this review is a comment: {}", error.what());
+    }
+  }
+  return post_review_as(client, client, pull, review, render);
 }
 
 void dismiss_superseded(Client& client, const Pull& pull, const Receipt& current) {

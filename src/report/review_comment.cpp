@@ -16,6 +16,12 @@ std::string clipped_line(std::string_view words, std::size_t bytes) {
   return markdown::escape(text::clip(words, bytes));
 }
 
+// Keeps code spans, unless one could end a table's cell or open a block.
+std::string finding_title(const Finding& finding) {
+  const auto title = text::one_line(text::clip(finding.title, 200));
+  return text::contains(title, "|") || text::contains(title, "``") ? markdown::escape(title) : markdown::prose(title);
+}
+
 std::string_view verdict_icon(Verdict verdict) {
   return std::to_array<std::string_view>({"⏸️", "✅", "❌", "⚖️"}).at(static_cast<std::size_t>(verdict));
 }
@@ -26,7 +32,7 @@ std::string severity_badge(const Finding& finding) {
   return finding.severity == Severity::warning ? "⚠️&nbsp;Warning" : "💬&nbsp;Nit";
 }
 
-std::string agents_in_words(const std::vector<AgentName>& agents) {
+std::string agents_as_markdown(const std::vector<AgentName>& agents) {
   std::string words;
   for (std::size_t i = 0; i < agents.size(); ++i) {
     words += (i == 0 ? "" : i + 1 == agents.size() ? " and " : ", ") + clipped_line(agents[i].str(), 60);
@@ -60,7 +66,7 @@ std::string finding_argument(const Finding& finding, std::size_t detail) {
   auto out = markdown::prose(text::clip(finding.body, detail)) + "\n\n";
   for (const auto& argument : finding.debate) {
     const auto words = markdown::prose(text::clip(argument.text, detail / 2));
-    out += quoted_block(fmt::format("**{}**\n{}", agents_in_words({argument.by}), words)) + "\n\n";
+    out += quoted_block(fmt::format("**{}**\n{}", agents_as_markdown({argument.by}), words)) + "\n\n";
   }
   return out;
 }
@@ -70,18 +76,18 @@ bool shows_suggestion(const Finding& finding, std::size_t detail) {
 }
 
 InlineComment comment_on_lines(const Finding& finding) {
-  auto body = fmt::format("**{}** · **{}**\n\n", severity_badge(finding), clipped_line(finding.title, 200));
+  auto body = fmt::format("**{}** · **{}**\n\n", severity_badge(finding), finding_title(finding));
   body += finding_argument(finding, full_detail);
   if (shows_suggestion(finding, full_detail)) body += markdown::fence(*finding.suggestion, "suggestion") + "\n\n";
   body += fmt::format("<sub>Raised by {}. To overrule it, comment {} on the pull request.</sub>",
-                      agents_in_words(finding.raised_by), markdown::code("/dismiss " + finding.id + " your reason"));
+                      agents_as_markdown(finding.raised_by), markdown::code("/dismiss " + finding.id + " your reason"));
   return {finding.id, finding.path, finding.line, std::max(finding.line, finding.end_line), std::move(body)};
 }
 
 std::string finding_section(const Finding& finding, const std::string& place, std::size_t detail) {
   const auto language = code_language(finding.path);
-  auto out = fmt::format("#### {} · {}\n\n{} · {}\n\n", severity_badge(finding), clipped_line(finding.title, 200),
-                         place, markdown::code(finding.id));
+  auto out = fmt::format("#### {} · {}\n\n{} · {}\n\n", severity_badge(finding), finding_title(finding), place,
+                         markdown::code(finding.id));
   if (!finding.code.empty() && !finding.raised_by.empty() && finding.code.size() <= detail / 2) {
     out += markdown::fence(finding.code, language) + "\n\n";
   }
@@ -116,7 +122,7 @@ std::string review_opening(const Review& review, std::size_t note_bytes) {
   auto out = fmt::format("## {} {}\n\n{} against {} · {} of {} reviewed by {}", verdict_icon(review.verdict),
                          review_headline(review), markdown::code(short_sha(review.head)),
                          markdown::code(text::clip(review.base_ref, 100)), review.coverage.reviewed,
-                         text::count(review.coverage.files, "file"), agents_in_words(reviewers));
+                         text::count(review.coverage.files, "file"), agents_as_markdown(reviewers));
   if (review.coverage.carried > 0) out += fmt::format(" ({} unchanged since the last review)", review.coverage.carried);
   out += " · " + markdown::escape(text::dollars(review.usage.cost_usd)) + "\n\n";
 
@@ -137,8 +143,8 @@ std::string review_closing(const Review& review, std::size_t list_bytes) {
   std::vector<std::string> settled;
   for (const auto& finding : review.findings) {
     if (is_open(finding)) continue;
-    auto item = fmt::format("- {} {}: **{}**", markdown::code(finding.id), clipped_line(finding.title, 200),
-                            name_of(finding.status));
+    auto item =
+        fmt::format("- {} {}: **{}**", markdown::code(finding.id), finding_title(finding), name_of(finding.status));
     if (!finding.dismissed_by.empty()) item += " by " + clipped_line(finding.dismissed_by, 60);
     if (!finding.dismissal_reason.empty()) item += " (" + clipped_line(finding.dismissal_reason, 300) + ")";
     settled.push_back(item + "\n");
@@ -151,7 +157,7 @@ std::string review_closing(const Review& review, std::size_t list_bytes) {
   std::vector<std::string> runs;
   for (const auto& run : review.reviewers) {
     const auto& used = run.usage;
-    runs.push_back(fmt::format("- **{}**, {}: {}, {} tokens in, {} out, {}{}\n", agents_in_words({run.agent}),
+    runs.push_back(fmt::format("- **{}**, {}: {}, {} tokens in, {} out, {}{}\n", agents_as_markdown({run.agent}),
                                markdown::code(run.model.empty() ? "default model" : text::clip(run.model, 80)),
                                text::count(used.requests, "request"),
                                used.input_tokens + used.cache_read_tokens + used.cache_write_tokens, used.output_tokens,
@@ -196,9 +202,9 @@ ReviewPost review_comment(const Review& review, const CommentContext& context, c
   std::vector<std::string> rows;
   std::vector<const Finding*> in_body;
   for (const auto* finding : open) {
-    rows.push_back(fmt::format("| {} | {} | {} | {} | {} |\n", severity_badge(*finding),
-                               clipped_line(finding->title, 200), linked_place(*finding, review, context),
-                               agents_in_words(finding->raised_by), markdown::code(finding->id)));
+    rows.push_back(fmt::format("| {} | {} | {} | {} | {} |\n", severity_badge(*finding), finding_title(*finding),
+                               linked_place(*finding, review, context), agents_as_markdown(finding->raised_by),
+                               markdown::code(finding->id)));
     const bool has_thread = std::ranges::find(context.commented, finding->id) != context.commented.end();
     if (finding->in_diff && !has_thread && review.verdict != Verdict::incomplete &&
         post.comments.size() < limits.inline_comments) {

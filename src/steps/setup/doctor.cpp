@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "steps/setup/examination.hpp"
 #include "steps/setup/install.hpp"
+#include "sys/env.hpp"
 #include "sys/git/repository.hpp"
 
 namespace cs::steps {
@@ -127,7 +128,7 @@ bool examine_agent(Examination& exam, const AgentConfig& agent) {
   } else if (!reach.by) {
     exam.add(check, Health::skipped, "Not set up on this machine. To use it here: " + reach.missing);
   }
-  if (!agent.runtime || !reach.by) return reach.by.has_value();
+  if (!agent.runtime || !reach.by || sys::in_actions()) return reach.by.has_value();
   if (const auto cli = agents::reach_developer(agent); !cli.by) {
     exam.add(check, Health::skipped, "No CLI here; Actions installs its own. To write on this machine: " + cli.missing);
   } else if (const auto problem = agents::sandbox_problem(agent)) {
@@ -156,7 +157,9 @@ Checkup doctor(Session& session, bool fix) {
   bool any_here = false;
   for (const auto& agent : exam.config.agents) any_here = examine_agent(exam, agent) || any_here;
   if (!any_here && !exam.secrets) {
-    exam.add("model keys", Health::failed, "No agent can be reached", "Set ANTHROPIC_API_KEY and OPENAI_API_KEY.");
+    // Outside Actions, the workflows may have keys that this token is not shown.
+    exam.add("model keys", sys::in_actions() ? Health::failed : Health::warning, "No agent can be reached from here",
+             "Set ANTHROPIC_API_KEY and OPENAI_API_KEY.");
   }
   return exam.result;
 }

@@ -8,7 +8,12 @@ namespace {
 struct Action : rig::World {
   rig::Path tree = dir / "action";
   rig::Path release = dir / "release";
-  std::string name, source;
+  std::string name, source, folder;
+  standin::Server releases{[this](const standin::Request& request) {
+    const auto file = release / request.path.substr(request.path.rfind('/') + 1);
+    const bool found = request.path.starts_with(folder) && exists(file);
+    return found ? standin::Response{200, rig::read_file(file)} : standin::Response{404};
+  }};
 
   Action() {
     for (const auto* file :
@@ -19,19 +24,16 @@ struct Action : rig::World {
     rig::write_file(tree / "scripts/on-debian", "mkdir -p build; echo built >build/countersign; echo >>builds");
     std::string version;
     std::istringstream(shell("bash action/scripts/release-id")) >> version >> name >> source;
-    github.server.after(
-        [this, folder = "/acme/countersign/releases/download/v" + version + "/"](const auto& request, auto& response) {
-          if (!request.path.starts_with(folder)) return;
-          const auto file = release / request.path.substr(folder.size());
-          response = exists(file) ? standin::Response{200, rig::read_file(file)} : standin::Response{404};
-        });
+    folder = "/acme/countersign/releases/download/v" + version + "/";
   }
 
   std::string shell(const std::string& script) const {
     return rig::run({{"bash", "-ec", script}, dir.path(), env}).expect().out;
   }
 
-  void publish() const {
+  void publish() {
+    env["GITHUB_SERVER_URL"] = releases.url();
+    env["ACTION_REPOSITORY"] = "acme/countersign";
     rig::write_file(release / name / "countersign", "released\n");
     shell("cd release; tar -czf " + name + ".tar.gz " + name + "; (sha256sum *.gz; echo '# source " + source + "') >" +
           name + ".tar.gz.sha256");
@@ -39,9 +41,7 @@ struct Action : rig::World {
 
   rig::Result fetch(const rig::Env& more = {}) {
     auto job = more;
-    job.insert({{"RUNNER_TEMP", dir / "tmp"},
-                {"ACTION_REPOSITORY", "acme/countersign"},
-                {"JOB_TOKEN", github.actions_token(repo->name)}});
+    job.insert({{"RUNNER_TEMP", dir / "tmp"}, {"JOB_TOKEN", github.actions_token(repo->name)}});
     job.insert(env.begin(), env.end());
     return rig::run({{"bash", tree / "scripts/action-binary"}, cwd, job});
   }
@@ -63,6 +63,8 @@ TEST_CASE("the action fetches the release of its own source, and builds any othe
   CHECK(copy.builds() == 0);
   rig::write_file(copy.tree / "src/main.cpp", "// a later commit, at the same version\n");
   CHECK(copy.fetched() == "built\n");
+  std::filesystem::remove_all(copy.release);
+  CHECK(copy.fetch().expect().says("has no release"));
 }
 
 TEST_CASE("the action refuses an archive with a bad checksum") {

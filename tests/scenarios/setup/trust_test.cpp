@@ -95,6 +95,13 @@ TEST_CASE("inline comments that GitHub refuses move into the body") {
   CHECK(rig::contains(reviews[0].body.substr(reviews[0].body.find('\n')), "Fails on nothing."));
 }
 
+TEST_CASE("a review outlives the reviewer's token, as a comment") {
+  Reviewed world;
+  world.env["COUNTERSIGN_REVIEWER_TOKEN"] = "an-expired-dummy-token";
+  CHECK(world.step(world.opened).expect().says("The reviewer's token was refused"));
+  CHECK(world.repo.pull(world.number).reviews.at(0).state == "COMMENTED");
+}
+
 TEST_CASE("an App's token names one repository, and is renewed when it is about to expire") {
   Reviewed world;
   world.use_app();

@@ -20,7 +20,7 @@ std::string kinds_in(std::string_view body) {
 TEST_CASE("slash commands are read as people type them") {
   for (const auto* body :
        {"/hold", "  /HOLD  ", "\xEF\xBB\xBF/hold\r\n", "Wait.\r\n/hold until Monday", "/hold.", "/hold\u00a0please",
-        "```\ncode\n```\n/hold", "> quoted\n\n/hold", "a stray ` mark\n/hold"}) {
+        "```\ncode\n```\n/hold", "> quoted\n\n/hold", "a stray ` mark\n/hold", "a list<codec>\n/hold"}) {
     CAPTURE(body);
     CHECK(kinds_in(body) == "hold");
   }
