@@ -32,6 +32,14 @@ int longest_chain(const std::vector<standin::Exchange>& log) {
   return length;
 }
 
+void print_timeline(const std::vector<standin::Exchange>& log) {
+  for (const standin::Exchange& exchange : log) {
+    const auto ms = [&](auto time) { return (time - log.front().began) / std::chrono::milliseconds(1); };
+    fmt::print(stderr, "{:6} to {:6} ms  {} {} {}\n", ms(exchange.began), ms(exchange.ended), exchange.response.status,
+               exchange.request.method, exchange.request.target);
+  }
+}
+
 void count_traffic(rig::World& world, standin::ModelServer& models, Figures& figures) {
   figures.requests = world.github.server.count();
   figures.round_trips = longest_chain(world.github.server.log());
@@ -86,6 +94,7 @@ Figures measure(const std::string& name, const std::function<rig::Command(rig::W
     if (run == 0) {
       figures.peak_mb = std::stod(rig::read_file(world.dir / "peak")) / 1024;
       count_traffic(world, models, figures);
+      if (std::getenv("BENCH_TRACE")) print_timeline(world.github.server.log());
     } else {
       cpu.push_back(result.cpu_seconds * 1000);
       wall.push_back(took.count());
