@@ -105,12 +105,21 @@ std::optional<ChatCommand> parse_chat(std::string_view message, std::span<const 
 
   const bool needs_pull = command.verb >= ChatVerb::review;
   if (needs_pull || command.verb == ChatVerb::status) {
-    command.subject = take_chat_subject(rest, served, replied);
+    // A finding's id may be all digits.
+    const bool names_none = replied && command.verb == ChatVerb::dismiss;
+    command.subject = names_none ? replied : take_chat_subject(rest, served, replied);
     if (!command.subject && (needs_pull || !rest.empty())) {
       fail(ErrorKind::invalid, "Name the pull request, as in /{} 12, or answer its message.", verb);
     }
-    const bool takes_text =
-        command.verb == ChatVerb::rework || command.verb == ChatVerb::hold || command.verb == ChatVerb::reject;
+    if (command.verb == ChatVerb::dismiss) {
+      std::string_view finding = take_chat_word(rest);
+      if (finding.ends_with(':')) finding.remove_suffix(1);
+      command.finding = text::lower(finding);
+      if (rest.empty())
+        fail(ErrorKind::invalid, "Give the finding and why, as in /dismiss 12 29489e it is checked earlier.");
+    }
+    const bool takes_text = command.verb == ChatVerb::rework || command.verb == ChatVerb::hold ||
+                            command.verb == ChatVerb::reject || command.verb == ChatVerb::dismiss;
     if (!takes_text && is_commit_prefix(rest)) command.commit = text::lower(std::exchange(rest, {}));
     if (!takes_text && !rest.empty()) {
       fail(ErrorKind::invalid, "/{} takes one pull request and, if you like, its commit, but not \"{}\".", verb,

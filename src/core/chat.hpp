@@ -26,17 +26,20 @@ enum class ChatVerb {
   merge,
   hold,
   resume,
-  reject
+  reject,
+  dismiss
 };
 constexpr auto names(ChatVerb) {
   return std::to_array<std::string_view>({"help", "status", "list", "pending", "digest", "scores", "reset", "do",
-                                          "review", "rework", "approve", "merge", "hold", "resume", "reject"});
+                                          "review", "rework", "approve", "merge", "hold", "resume", "reject",
+                                          "dismiss"});
 }
 
 struct ChatCommand {
   ChatVerb verb = ChatVerb::help;
   std::optional<Subject> subject;
-  std::string commit;  // the start of a SHA, in lower case, where one was typed
+  std::string commit;   // the start of a SHA, in lower case, where one was typed
+  std::string finding;  // for dismiss
   std::string text;
 };
 

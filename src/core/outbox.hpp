@@ -49,7 +49,10 @@ struct Notice {
 
   // Whether it says how a pull request stands, which stays true until the next such notice.
   bool is_card() const { return kind == NoticeKind::status || kind == NoticeKind::decision; }
-  bool is_loud() const { return kind >= NoticeKind::decision && kind != NoticeKind::summary; }
+  bool is_loud() const {
+    if (kind == NoticeKind::message) return level != NoticeLevel::info;
+    return kind == NoticeKind::decision || kind == NoticeKind::breaker;
+  }
 };
 
 // A pull request's one Telegram message.

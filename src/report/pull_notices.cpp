@@ -38,8 +38,9 @@ std::string open_findings(const Review& review, bool argued) {
   std::size_t count = 0;
   for (const Finding& finding : review.findings) {
     if (!blocks(finding) || ++count > findings_in_notice) continue;
-    lines += fmt::format("\n{}• {} ({}{})", argued || count == 1 ? "\n" : "", brief_line(finding.title, 120),
-                         brief_line(finding.path, 80), finding.line > 0 ? fmt::format(":{}", finding.line) : "");
+    lines +=
+        fmt::format("\n{}• {}: {} ({}{})", argued || count == 1 ? "\n" : "", finding.id, brief_line(finding.title, 120),
+                    brief_line(finding.path, 80), finding.line > 0 ? fmt::format(":{}", finding.line) : "");
     if (argued) lines += "\n" + both_sides(finding);
   }
   if (count > findings_in_notice) lines += fmt::format("\n…and {} more on GitHub.", count - findings_in_notice);
@@ -104,9 +105,16 @@ std::vector<CommandKind> buttons_for(const Pull& pull, const Decision& decision)
   return buttons;
 }
 
-std::string_view question_for(const Decision& decision) {
-  if (decision.cause == Cause::dispute) return "May this go in despite what is disputed? ";
-  return decision.phase == Phase::approved ? "Merge this? " : "";
+std::string question_for(const Decision& decision) {
+  if (decision.cause == Cause::dispute) return "May this go in despite what is disputed? Approve says yes.";
+  return (decision.phase == Phase::approved ? "Merge this? " : "") + brief_line(decision.reason, 500);
+}
+
+// What still stops a pull request after a person had it tried again is a new question.
+std::ptrdiff_t retries_asked(const Pull& pull) {
+  return std::ranges::count_if(pull.commands, [](const Command& command) {
+    return command.kind == CommandKind::review || command.kind == CommandKind::rework;
+  });
 }
 
 }  // namespace
@@ -127,15 +135,14 @@ Notice card_of(const Pull& pull, const Decision& decision, const State& state, c
   Notice card = notice_about(pull, phase_in_words(pull, decision.phase));
   card.kind = asks ? NoticeKind::decision : NoticeKind::status;
   if (asks && decision.phase != Phase::approved) card.level = NoticeLevel::blocker;
-  // A person's command is an answer, so what still stops the pull request after one is asked anew.
   card.id =
       fmt::format("decision {} {} {} {} {} {}", pull.subject, short_sha(pull.head), name_of(decision.phase),
-                  static_cast<int>(decision.cause), receipt != nullptr ? receipt->review_id : 0, pull.commands.size());
+                  static_cast<int>(decision.cause), receipt != nullptr ? receipt->review_id : 0, retries_asked(pull));
   card.buttons = buttons_for(pull, decision);
   card.commands_seen = static_cast<int>(pull.commands.size());
 
   if (pull.state == PullState::open) {
-    card.body = fmt::format("{}{}", asks ? question_for(decision) : "", brief_line(decision.reason, 500));
+    card.body = asks ? question_for(decision) : brief_line(decision.reason, 500);
     if (receipt != nullptr) card.body += open_findings(receipt->review, asks);
   }
   const auto authors = authors_of(pull, state, policy.config);

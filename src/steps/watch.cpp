@@ -125,8 +125,9 @@ void watch(const git::Repository& checkout, const Config& config, const Watching
     const git::Uncommitted found = git::uncommitted(checkout);
     const Time now = sys::now();
     if (found.stamp != stamp) {
-      // On the first look, the files' own times tell how long it has been quiet.
-      review_at = (stamp.empty() ? std::min(found.saved_at, now) : now) + watching.debounce;
+      // On the first look, the files' own times tell how long it has been quiet, unless they are wrong.
+      const Time saved_at = found.saved_at > now ? Time() : found.saved_at;
+      review_at = (stamp.empty() ? saved_at : now) + watching.debounce;
       stamp = found.stamp;
     }
     if (found.stamp != memory.stamp) {

@@ -13,10 +13,16 @@
 namespace cs::steps {
 namespace {
 
-// These vouch for code or discard it, so the person must have seen the commit.
-bool needs_seen_commit(CommandKind kind, const Pull& pull) {
-  return kind == CommandKind::approve || kind == CommandKind::merge || kind == CommandKind::reject ||
-         (kind == CommandKind::review && pull.fork);
+// A stranger can make a commit that starts like another, so a fork's is named in full.
+bool lacks_seen_commit(const PullWish& wish, const Pull& pull) {
+  if (!pull.fork) return wish.commit.empty() && vouches_or_discards(wish.kind);
+  return wish.commit != pull.head.str() && (vouches_or_discards(wish.kind) || wish.kind == CommandKind::review);
+}
+
+bool has_open_finding(const Pull& pull, const std::string& id) {
+  return !pull.receipts.empty() &&
+         std::ranges::any_of(pull.receipts.back().review.findings,
+                             [&](const Finding& finding) { return finding.id == id && is_open(finding); });
 }
 
 // The pull request as it stands, with `why` on top and a button for each thing that can be done.
@@ -65,7 +71,7 @@ ChatAnswer act_on_pull(Session& session, const PullWish& wish) {
                         fmt::format("Nothing was done: that was for commit {}, and {} is now at {}",
                                     wish.commit.substr(0, 7), pull.subject, short_sha(pull.head)));
   }
-  if (wish.commit.empty() && needs_seen_commit(wish.kind, pull)) {
+  if (lacks_seen_commit(wish, pull)) {
     return decline_wish(session, before,
                         fmt::format("Nothing was done yet: confirm that you mean commit {}", short_sha(pull.head)),
                         wish.kind);
@@ -73,13 +79,23 @@ ChatAnswer act_on_pull(Session& session, const PullWish& wish) {
   if (wish.kind == CommandKind::rework && pull.fork) {
     return decline_wish(session, before, "Nothing was done: agents never write to a fork");
   }
+  if (wish.kind == CommandKind::dismiss && sees_recorded_review(session, pull) &&
+      !has_open_finding(pull, wish.finding)) {
+    return decline_wish(session, before, fmt::format("Nothing was done: no open finding has the id {}", wish.finding));
+  }
   if (session.dry_run()) return {.reply = {.title = fmt::format("Would ask to {} {}", verb, pull.subject)}};
 
-  github::relay_command(
-      session.github(), pull.subject,
-      {.kind = wish.kind, .by = wish.by, .head = pull.head.str(), .text = wish.text, .key = wish.key});
+  github::relay_command(session.github(), pull.subject,
+                        {.kind = wish.kind,
+                         .by = wish.by,
+                         .head = pull.head.str(),
+                         .finding = wish.finding,
+                         .text = wish.text,
+                         .key = wish.key});
   if (wish.kind == CommandKind::reject) github::close_pull(session.github(), pull.subject);
-  return {.reply = {.title = fmt::format("Recorded: {} {} at {}", verb, pull.subject, short_sha(pull.head)),
+  const bool early = wish.kind == CommandKind::merge && before.decision.phase != Phase::approved;
+  return {.reply = {.title = fmt::format("Recorded: {} {} at {}{}", verb, pull.subject, short_sha(pull.head),
+                                         early ? ", once it is approved and green" : ""),
                     .url = pull.url},
           .acted = true,
           .next = {.pull = pull.subject}};

@@ -24,7 +24,13 @@ struct PullWish {
   std::string commit;  // the SHA that the person saw, or the start of one that they typed
   std::string by;
   std::string text;
+  std::string finding;
 };
+
+// These need a commit that the person has seen.
+constexpr bool vouches_or_discards(CommandKind kind) {
+  return kind == CommandKind::approve || kind == CommandKind::merge || kind == CommandKind::reject;
+}
 
 // Posts the wish as a command comment, which `decide` weighs like any other. It never merges.
 ChatAnswer act_on_pull(Session& session, const PullWish& wish);

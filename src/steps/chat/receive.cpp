@@ -71,10 +71,10 @@ ChatAnswer answer_update(Session& session, const notify::Telegram& telegram, con
   const auto kind = from_name<CommandKind>(name_of(command.verb));
   if (!kind) return look_up(session, command);
   const Subject& subject = command.subject.value();
-  const bool binds = *kind != CommandKind::hold && *kind != CommandKind::resume && *kind != CommandKind::rework;
+  const bool binds = *kind == CommandKind::review || vouches_or_discards(*kind);
   const std::string commit =
       command.commit.empty() && binds ? commit_in_chat(outbox, subject, update.written_at) : command.commit;
-  return act_on_pull(session, {key, *kind, subject, commit, chat_person(update), command.text});
+  return act_on_pull(session, {key, *kind, subject, commit, chat_person(update), command.text, command.finding});
 }
 
 // Reviews and writing need the jobs of Actions, and a receipt counts there only from their account.

@@ -47,6 +47,7 @@ FollowUp order_once(Session& session, Order order, const std::function<std::stri
     next.issue = result.issue->subject;
   } else {
     notice.url = url;
+    notice.level = NoticeLevel::warn;
   }
   session.store().update("Finish " + wish.key, [&](State& state) {
     end_wish(state.outbox, wish, true);

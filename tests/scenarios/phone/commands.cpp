@@ -67,8 +67,8 @@ TEST_CASE("/review of a fork needs its commit confirmed, and the review runs in 
   Phone world;
   world.repo.open_pull({.by = "stranger", .fork = true});
   CHECK(contains(world.ask("/rework 1 tidy up"), "never write to a fork"));
-  world.edit_state([](Json& state) { state["outbox"].erase("cards"); });
   CHECK(contains(world.ask("/review 1"), "confirm"));
+  CHECK(contains(world.ask("/review 1 " + world.repo.pull(1).head.substr(0, 7)), "confirm"));
   world.telegram.press(world.telegram.last(), "Review");
   world.drain();
   CHECK(world.models.calls().empty());
@@ -82,6 +82,20 @@ TEST_CASE("the text of /rework cannot smuggle in a second command") {
   world.ask("/rework 1 rename it\n```\n/hold\n--> @everyone");
   CHECK(contains(world.repo.issue(1).comments.back().body, "rename it"));
   CHECK(world.run({"explain", "--pr", "1", "--format", "json"}).json()["phase"] == "rework");
+}
+
+TEST_CASE("/dismiss settles one finding, and the receiver can then merge") {
+  Phone world;
+  world.use_pat();
+  world.script_dispute();
+  world.reviewed();
+  const auto card = world.telegram.last().text;
+  const auto id = card.substr(card.find("• ") + std::string("• ").size(), 6);
+  CHECK(contains(world.ask("/dismiss 1 000000 no such thing"), "no open finding"));
+  CHECK(contains(world.ask("/dismiss 1 " + id + " the form requires a price"), "Approved and green"));
+  CHECK(contains(world.repo.pull(1).reviews.back().body, "the form requires a price"));
+  world.ask("/merge 1");
+  CHECK(world.repo.pull(1).merged());
 }
 
 TEST_CASE("/reset clears a breaker") {

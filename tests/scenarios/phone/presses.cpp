@@ -14,6 +14,8 @@ TEST_CASE("a dispute is settled and merged from the phone, through the same gate
   world.telegram.press(world.telegram.last(), "Merge");
   world.drain();
   CHECK_FALSE(world.repo.pull(1).merged());
+  CHECK(contains(world.telegram.toasts().at(0), "once it is approved and green"));
+  CHECK(world.telegram.buzzes() == 1);
 
   world.telegram.press(world.telegram.last(), "Approve");
   world.drain();

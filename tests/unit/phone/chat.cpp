@@ -41,7 +41,8 @@ TEST_CASE("an ambiguous command is refused") {
 }
 
 TEST_CASE("whatever is typed, a command names a served repository and a number that was typed") {
-  const std::vector<std::string> verbs{"/merge ", "/rework ", "/approve@bot ", "/status ", "/do ", "/", ""};
+  const std::vector<std::string> verbs{"/merge ", "/rework ", "/approve@bot ", "/status ", "/do ", "/dismiss ",
+                                       "/",       ""};
   const std::vector<std::string> pieces{"12",
                                         "0",
                                         "-3",
