@@ -14,7 +14,7 @@ std::string brief_line(std::string_view words, std::size_t max_bytes) {
   return text::clip(text::one_line(words), max_bytes);
 }
 
-std::string agents_in_words(const std::vector<AgentName>& agents) {
+std::string plain_agent_list(const std::vector<AgentName>& agents) {
   std::vector<std::string> words;
   words.reserve(agents.size());
   for (const AgentName& agent : agents) words.push_back(agent.str());
@@ -23,7 +23,7 @@ std::string agents_in_words(const std::vector<AgentName>& agents) {
 
 // The claim, and the last word of whoever contests it.
 std::string both_sides(const Finding& finding) {
-  std::string sides = fmt::format("{}: {}", finding.raised_by.empty() ? "Why" : agents_in_words(finding.raised_by),
+  std::string sides = fmt::format("{}: {}", finding.raised_by.empty() ? "Why" : plain_agent_list(finding.raised_by),
                                   brief_line(finding.body, 220));
   const auto rebuttal = std::find_if(finding.debate.rbegin(), finding.debate.rend(), [&](const Argument& argument) {
     return std::ranges::count(finding.raised_by, argument.by) == 0;
@@ -54,7 +54,7 @@ std::string verdict_in_words(const Review& review) {
   reviewers.reserve(review.reviewers.size());
   for (const ReviewerRun& run : review.reviewers) reviewers.push_back(run.agent);
   return fmt::format("{}{}", verdicts.at(static_cast<std::size_t>(review.verdict)),
-                     reviewers.empty() ? "" : " (" + agents_in_words(reviewers) + ")");
+                     reviewers.empty() ? "" : " (" + plain_agent_list(reviewers) + ")");
 }
 
 std::string build_in_words(const Pull& pull) {
@@ -147,7 +147,7 @@ Notice card_of(const Pull& pull, const Decision& decision, const State& state, c
   }
   const auto authors = authors_of(pull, state, policy.config);
   card.meta.emplace_back("Commit", fmt::format("{} by {}", short_sha(pull.head),
-                                               authors.empty() ? pull.author : agents_in_words(authors)));
+                                               authors.empty() ? pull.author : plain_agent_list(authors)));
   if (receipt != nullptr) card.meta.emplace_back("Review", verdict_in_words(receipt->review));
   card.meta.emplace_back("Build", build_in_words(pull));
   return card;

@@ -18,6 +18,15 @@ using Labels = std::vector<std::string>;
 
 inline const std::string awkward_title = "Fix #1 <b>_now_</b> & 🎉 @everyone ::error:: $(id) <!channel> /merge";
 
+inline void script_order_answer(standin::ModelServer& models, const std::string& repository) {
+  models.script(
+      "", "question",
+      {standin::reply::answer({{"repo", repository},
+                               {"title", "Export invoices as CSV"},
+                               {"summary", "Customers want their invoices in a spreadsheet."},
+                               {"criteria", {"The page offers a CSV download", "It has a row for each invoice"}}})});
+}
+
 struct Phone : rig::World {
   Telegram telegram;
 
@@ -68,14 +77,7 @@ struct Phone : rig::World {
     return count;
   }
 
-  void script_order(const std::string& repository = "acme/shop") {
-    models.script(
-        "", "question",
-        {standin::reply::answer({{"repo", repository},
-                                 {"title", "Export invoices as CSV"},
-                                 {"summary", "Customers want their invoices in a spreadsheet."},
-                                 {"criteria", {"The page offers a CSV download", "It has a row for each invoice"}}})});
-  }
+  void script_order(const std::string& repository = "acme/shop") { script_order_answer(models, repository); }
 };
 
 }  // namespace phone
