@@ -10,8 +10,9 @@ namespace {
 // A hold outlasts a push. A short SHA can be forged, so only the full one lets a fork's code in or speaks for a merge.
 bool command_holds_for_head(const Command& command, const Pull& pull) {
   if (command.kind == CommandKind::hold || command.kind == CommandKind::resume) return true;
-  const bool needs_full_sha = command.kind == CommandKind::approve || command.kind == CommandKind::merge ||
-                              command.kind == CommandKind::reject || (pull.fork && command.kind == CommandKind::review);
+  const bool lets_fork_in = pull.fork && (command.kind == CommandKind::review || command.kind == CommandKind::visual);
+  const bool needs_full_sha = lets_fork_in || command.kind == CommandKind::approve ||
+                              command.kind == CommandKind::merge || command.kind == CommandKind::reject;
   if (needs_full_sha) return text::iequals(command.head, pull.head.str());
   return pull.head.str().starts_with(text::lower(command.head));
 }

@@ -72,7 +72,7 @@ TEST_CASE("an update is one fetch and one push, and a repeat pushes nothing") {
   world.run(passing_build("first")).expect();
   world.github.server.clear_log();
   world.run(passing_build("second")).expect();
-  CHECK(world.github.server.count(standin::request_to("POST", "git-upload-pack")) == 1);
+  CHECK(world.github.server.count(standin::request_to("POST", "git-upload-pack", "done")) == 1);
   CHECK(world.run(passing_build("second")).expect().says("Already recorded"));
   CHECK(world.github.server.count(is_state_push) == 1);
 }
