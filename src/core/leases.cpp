@@ -138,7 +138,7 @@ std::string describe(const Lease& lease) {
 
 Claim claim_for(const Pull& pull, const State& state, LeaseKind kind) {
   const auto& record = record_of(state, pull.subject);
-  Claim claim{.subject = pull.subject, .kind = kind, .head = pull.head, .seen_review_id = 0};
+  Claim claim{.subject = pull.subject, .kind = kind, .head = pull.head, .seen_review_id = pull.newest_review_id};
   for (const auto& receipt : pull.receipts) claim.seen_review_id = std::max(*claim.seen_review_id, receipt.review_id);
   if (record.refused_head == pull.head) claim.estimate_usd = record.refused_usd;
 

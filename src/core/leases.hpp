@@ -26,7 +26,7 @@ struct Claim {
   // A person who asks after the last attempt need not wait out its back-off.
   std::optional<Time> asked_at;
   std::string review_request;                  // the id of the /review that this answers
-  std::optional<std::int64_t> seen_review_id;  // the newest of our reviews in the snapshot, or 0
+  std::optional<std::int64_t> seen_review_id;  // the newest review in the snapshot, or 0
 };
 
 // A claim on the pull request's head. The caller adds the id, run, agent and dollars.

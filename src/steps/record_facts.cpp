@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/attempts.hpp"
 #include "core/leases.hpp"
 #include "core/signature.hpp"
 #include "github/runs.hpp"
@@ -76,7 +77,7 @@ std::vector<BuildFact> new_builds(Session& session, std::span<const Pull> pulls,
 }  // namespace
 
 void record_facts(Session& session, std::span<const Pull> pulls, const std::function<void(State&)>& also) {
-  const auto known = session.store().read();
+  auto known = session.store().read();
   const auto& config = session.config();
   std::vector<HeldLease> leases;
   std::vector<Policy> policies;
@@ -85,12 +86,17 @@ void record_facts(Session& session, std::span<const Pull> pulls, const std::func
     policies.push_back(session.policy(pull.subject.repo));
   }
   const auto ended = whose_run_ended(session, leases);
+  const auto now = sys::now();
+  const auto recover = [&](State& state) {
+    for (const auto& held : ended) free_lease(state, held.subject, held.lease.id);
+    for (const auto& pull : pulls) adopt_pushed_rework(state, pull, now);
+  };
+  recover(known);  // it may show who wrote a head
   const auto builds = new_builds(session, pulls, known);
 
-  const auto now = sys::now();
   const auto record = [&](State& state) {
     if (also) also(state);
-    for (const auto& held : ended) free_lease(state, held.subject, held.lease.id);
+    recover(state);
     for (const auto& build : builds) record_and_announce_build(state, build, config, now);
     for (std::size_t i = 0; i < pulls.size(); ++i) {
       record_pull(state, pulls[i], decide(pulls[i], state, policies[i], now), policies[i], now);

@@ -54,7 +54,7 @@ TEST_CASE_METHOD(Bench, "after 100,000 facts the file is small, and repeats stil
   CHECK(counted == 100'000);
   prune(state, now);
   const auto text = format_state(state, {});
-  CAPTURE(text.size());
+  fmt::print("state.json after 100,000 facts: {} bytes\n", text.size());
   CHECK(text.size() < 256'000);
 
   state = parse_state(text).state;
