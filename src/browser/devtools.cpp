@@ -53,6 +53,17 @@ DevTools::DevTools(const sys::Path& program)
       from_browser_(folder_.path() / "from-browser"),
       process_(browser_command(program, folder_.path())) {}
 
+// A browser that is killed leaves files in the system's temporary folder.
+DevTools::~DevTools() {
+  try {
+    send(json::object({{"id", ++last_id_}, {"method", "Browser.close"}}));
+    for (const auto deadline = deadline_in(Seconds(5)); receive(deadline);) {
+    }
+  } catch (const Error&) {
+    // It has exited.
+  }
+}
+
 void DevTools::send(const json::Value& message) {
   const auto bytes = message.dump() + '\0';
   if (write(to_browser_.descriptor, bytes.data(), bytes.size()) != static_cast<ssize_t>(bytes.size())) {

@@ -21,6 +21,7 @@ sys::Path find_browser(const std::string& setting);
 class DevTools {
  public:
   explicit DevTools(const sys::Path& program);
+  ~DevTools();
 
   // The whole reply: read from ["result"]. Throws for an error, or for no reply in a minute.
   json::Document call(std::string_view method, json::Value params = json::object(), const std::string& session = "");

@@ -137,7 +137,7 @@ std::string pulls(const Board& board) {
                             format_duration(std::max(Seconds(0), board.now - status.since))));
     shown += waits_on_person(status.phase) ? 1 : 0;
   }
-  if (rows.empty()) return card("Open pull requests", "", nothing_yet("None is open."));
+  if (rows.empty()) return card("Open pull requests", "", nothing_yet("Nothing is open."));
   return card("Open pull requests", "time in this phase", folded_list("", rows, std::max<std::size_t>(shown, 6)));
 }
 
@@ -148,14 +148,14 @@ std::string agent_panel(const Board& board, std::size_t index) {
                        sample, sparkline(history_of(board, index, member)), row.score.terms.*member);
   };
   const auto pulls = text::count(row.score.pulls, "pull request");
-  const auto* tone = row.breaker == BreakerState::closed    ? "quiet"
-                     : row.breaker == BreakerState::stopped ? "bad"
-                                                            : "warn";
+  const auto breaker =
+      fmt::format(R"(<span class="pill {}">Breaker {}</span>)", row.breaker == BreakerState::stopped ? "bad" : "warn",
+                  row.breaker == BreakerState::trial ? "on trial" : name_of(row.breaker));
   return fmt::format(
       R"(<div class="agent"><div class="head"><span><b>{}</b><b class="score">{:.1f}</b> <small>{} in 7 days</small></span>)"
-      R"(<span class="pill {}">Breaker {}</span></div>{}{}{}{}{}</div>)",
-      keyed(colour_class(index), row.name.str()), row.score.value, signed_change(row.over_week), tone,
-      row.breaker == BreakerState::trial ? "on trial" : name_of(row.breaker),
+      R"({}</div>{}{}{}{}{}</div>)",
+      keyed(colour_class(index), row.name.str()), row.score.value, signed_change(row.over_week),
+      row.breaker == BreakerState::closed ? "" : breaker,
       row.trouble ? fmt::format(R"(<p class="warn">{}</p>)", html(*row.trouble)) : "",
       term("Builds pass", 40, &ScoreTerms::build,
            fmt::format("{} of {}", row.score.passed, text::count(row.score.builds, "build"))),
@@ -202,7 +202,7 @@ std::string merge_costs(const Board& board) {
   for (std::size_t i = 0; i < board.agents.size(); ++i) {
     const auto& row = board.agents[i];
     if (!row.cost_per_merge) continue;
-    legend += keyed(colour_class(i), fmt::format("{} {}", row.name, text::dollars(*row.cost_per_merge)));
+    legend += keyed(colour_class(i), fmt::format("{}: mean {}", row.name, text::dollars(*row.cost_per_merge)));
   }
   if (std::ranges::find(bars, "other", &Bar::colour_class) != bars.end()) legend += keyed("other", "people");
   return card("Cost per merge", legend,

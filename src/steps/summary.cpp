@@ -1,5 +1,6 @@
 #include "steps/summary.hpp"
 
+#include "core/leases.hpp"
 #include "github/summary_issue.hpp"
 #include "report/scoreboard.hpp"
 #include "report/summary.hpp"
@@ -10,6 +11,25 @@
 #include "sys/files.hpp"
 
 namespace cs::steps {
+namespace {
+
+constexpr auto summary_lease = "summary";
+
+// Two first runs at once would each open an issue.
+bool claim_first_summary(Session& session, Time now) {
+  const Claim wanted{.id = summary_lease,
+                     .subject = {session.home(), 0},
+                     .kind = LeaseKind::order,
+                     .run = session.run(),
+                     .duration = std::chrono::minutes(2),
+                     .free = true};
+  return session.store().update("Claim the first summary", [&](State& state) {
+    if (state.summary_issue != 0 || held_lease(state, wanted.subject, wanted.id, now) != nullptr) return;
+    claim(state, wanted, {}, now);
+  });
+}
+
+}  // namespace
 
 std::string report_page(Session& session) {
   const auto title = session.known_home().value_or(RepoName("Agents at work")).str();
@@ -36,12 +56,17 @@ SummaryResult publish_summary(Session& session) {
   // The issue comes first: writing it twice does no harm, whereas a day marked too early would be lost.
   std::optional<github::SummaryIssue> issue;
   if (session.known_home()) {
+    if (known.summary_issue == 0 && !claim_first_summary(session, now)) {
+      sys::progress("Another run is publishing the summary. If it failed, try again in two minutes.");
+      return result;
+    }
     issue = github::put_summary_issue(session.github(), session.home(), known.summary_issue, result.markdown);
     if (!issue) sys::progress("Issues are turned off in {}, so there is no summary issue.", session.home());
     result.issue = issue ? issue->number : 0;
   }
   const auto mark_day = [&](State& state) {
     if (state.summary_day >= today) return;
+    if (const auto home = session.known_home()) free_lease(state, {*home, 0}, summary_lease);
     state.summary_day = today;
     state.summary_issue = result.issue;
     queue_summary(state.outbox, report::summary_text(state, config, now), issue ? issue->url : "", now);

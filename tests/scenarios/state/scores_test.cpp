@@ -130,3 +130,13 @@ TEST_CASE("the summary is one issue, written once a day") {
   world.run({"report", "--output", "out/report.html"}).expect();
   CHECK(rig::contains(rig::read_file(world.cwd / "out/report.html"), "Add tax"));
 }
+
+TEST_CASE("summaries started together open one issue") {
+  rig::World world;
+  std::vector<std::unique_ptr<rig::Process>> runs;
+  for (int i = 0; i < 3; ++i) runs.push_back(world.start({"summary", "--format", "json"}));
+  int published = 0;
+  for (auto& run : runs) published += run->wait().expect().json()["published"].get<bool>();
+  CHECK(published == 1);
+  CHECK(summary_issues(world).size() == 1);
+}
