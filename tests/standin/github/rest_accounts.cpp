@@ -36,6 +36,8 @@ Response show_installation(Call& call) {
   const Id id = id_of(owner_of(call.repo));
   const std::string url = fmt::format("{}/app/installations/{}", call.site.api_url, id);
   Json account = user_json(call.site, owner_of(call.repo));
+  account["name"] = account["slug"] = account["login"];  // the schema wants a user that is also an enterprise
+  account["created_at"] = account["updated_at"] = nullptr;
   return ok({{"id", id},
              {"app_id", call.site.app.id},
              {"app_slug", call.site.app.slug},

@@ -124,6 +124,9 @@ Response list_rules(Call& call) {
 
 void add_settings_routes(Api& api) {
   api.repo_route(
+      "GET", "/actions/organization-variables", "variables",
+      [](Call& call) { return paged(call, Json::array(), "variables"); }, Access::write);
+  api.repo_route(
       "GET", "/actions/permissions", "administration",
       [](Call& call) {
         return ok({{"enabled", call.repo.actions_enabled}});
