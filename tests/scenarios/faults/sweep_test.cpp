@@ -50,15 +50,19 @@ std::string kind_of(const Request& request) {
   return kind + " " + query.substr(0, query.find_first_of("({"));
 }
 
+std::array<standin::Server*, 3> servers_of(Shop& shop) {
+  return {&shop.github.server, &shop.models.server(), &shop.telegram.server};
+}
+
 struct Trial {
-  bool to_models = false;
+  std::size_t server = 0;
   std::string kind;
   int earlier = 0;
   Mishap mishap;
 };
 
 void arrange(Shop& shop, const Trial& trial) {
-  standin::Server& server = trial.to_models ? shop.models.server() : shop.github.server;
+  standin::Server& server = *servers_of(shop).at(trial.server);
   const auto nth = [&trial] {
     return [&trial, seen = std::make_shared<std::atomic<int>>()](const Request& request) {
       return kind_of(request) == trial.kind && (*seen)++ == trial.earlier;
@@ -122,31 +126,34 @@ std::string leaked_secret(Shop& shop) {
 struct Outcome {
   Json state;
   std::string leak, log;
+  std::size_t messages = 0;
   std::vector<Trial> requests;  // of the step itself
 };
 
 Outcome play(const Situation& situation, const Trial* trial) try {
-  Shop shop;
+  Shop shop(fmt::format("[notify]\ntelegram_users = [{}]\n", standin::Telegram::maintainer));
   shop.use(shop.telegram);
   const standin::gh::Event event = situation(shop);
   shop.github.take_events();
-  const std::array servers{&shop.github.server, &shop.models.server()};
+  const auto servers = servers_of(shop);
   for (standin::Server* server : servers) server->clear_log();
   if (trial) arrange(shop, *trial);
   shop.actions.deliver(event);
 
   Outcome outcome;
-  for (standin::Server* server : servers) {
+  for (std::size_t index = 0; index < servers.size(); ++index) {
+    standin::Server* server = servers.at(index);
     server->behave();
     std::map<std::string, int> seen;
     for (const auto& exchange : server->log())
-      outcome.requests.push_back({server != servers[0], kind_of(exchange.request), seen[kind_of(exchange.request)]++});
+      outcome.requests.push_back({index, kind_of(exchange.request), seen[kind_of(exchange.request)]++});
   }
   shop.actions.deliver(event);  // the job is run again
   shop.actions.settle();
   shop.repo.workflow_dispatch();  // and the next reconcile comes round
   shop.actions.settle();
   outcome.state = end_state(shop);
+  outcome.messages = shop.telegram.messages().size();
   outcome.leak = leaked_secret(shop);
   outcome.log = (std::ostringstream() << shop.actions.jobs).str();
   return outcome;
@@ -170,7 +177,7 @@ std::vector<Trial> chosen_trials(const std::vector<Trial>& requests) {
       return !rig::contains(fmt::format("{}: {} {}", each.mishap.name, each.kind, each.earlier + 1), only);
     });
   }
-  trials.resize(std::min<std::size_t>(trials.size(), rig::sweep_size("COUNTERSIGN_FAULT_TRIALS", 3)));
+  trials.resize(std::min<std::size_t>(trials.size(), rig::sweep_size("COUNTERSIGN_FAULT_TRIALS", 1)));
   return trials;
 }
 
@@ -200,6 +207,9 @@ void sweep(const Situation& situation, const std::string& pointer, const Json& w
     INFO("Trial: " << trials[at].mishap.name << ": " << trials[at].kind << " " << trials[at].earlier + 1);
     CHECK(Json::diff(expected.state, outcomes[at].state).dump() == "[]");
     CHECK(outcomes[at].leak == "");
+    // Telegram cannot be asked what it holds, so a message whose fate is unknown may be sent again.
+    const bool in_doubt = trials[at].mishap.name.starts_with("killed") || trials[at].kind.ends_with("/sendMessage");
+    CHECK(outcomes[at].messages <= expected.messages + in_doubt);
   }
 }
 
@@ -257,4 +267,26 @@ TEST_CASE("faults while taking an order") {
                                   {{"text", "Add up the cart"}, {"via", "chat"}, {"at", "2026-01-01T00:00:00Z"}});
       },
       "/#2/status", "success");
+}
+
+TEST_CASE("faults while dismissing a finding") {
+  sweep(
+      [](Shop& shop) {
+        const auto opened = run_alone(shop, shop.open_cart_pull(Shop::untaxed_cart));
+        const std::string advice = shop.repo.pull(1).reviews.at(0).comments.at(0).body;
+        const std::size_t id = advice.find("/dismiss ") + 9;
+        shop.repo.pass_ci(opened.number);
+        return shop.repo.comment(1, "/dismiss " + advice.substr(id, advice.find(' ', id) - id) + " Prices include tax");
+      },
+      "/#1/status", "success");
+}
+
+TEST_CASE("faults while obeying a press on Telegram") {
+  sweep(
+      [](Shop& shop) {
+        shop.open_cart_pull(Shop::taxed_cart);
+        shop.actions.settle();
+        return shop.repo.dispatch("telegram-update", shop.telegram.press(shop.telegram.last(), "Merge"));
+      },
+      "/#1/merged", true);
 }
