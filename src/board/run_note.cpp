@@ -5,6 +5,10 @@
 namespace cs::board {
 namespace {
 
+sys::Path run_note_path(const sys::Path& git_dir, const std::string& plain_id) {
+  return git_dir / "countersign/runs" / plain_id / "note.json";
+}
+
 const sys::Path& made_folder(const sys::Path& folder) {
   std::filesystem::create_directories(folder);
   return folder;
@@ -13,12 +17,13 @@ const sys::Path& made_folder(const sys::Path& folder) {
 }  // namespace
 
 RunNoteFile::RunNoteFile(const sys::Path& git_dir, const std::string& plain_id)
-    : path_(git_dir / "countersign/runs" / plain_id / "note.json"), lock_(made_folder(path_.parent_path())) {}
+    : path_(run_note_path(git_dir, plain_id)), lock_(made_folder(path_.parent_path())) {}
 
-RunNote RunNoteFile::read() const {
-  const auto content = sys::read_file_if_exists(path_);
+RunNote read_run_note(const sys::Path& git_dir, const std::string& plain_id) {
+  const sys::Path path = run_note_path(git_dir, plain_id);
+  const auto content = sys::read_file_if_exists(path);
   if (!content) return {};
-  const json::Document file(*content, path_.string(), ErrorKind::conflict);
+  const json::Document file(*content, path.string(), ErrorKind::conflict);
   RunNote note{.branch = file["branch"].str(),
                .started_at = file["started_at"].time(),
                .ignored_pull = file["ignored_pull"].small_integer(),

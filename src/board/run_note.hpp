@@ -35,13 +35,15 @@ struct RunNote {
   std::string tested;  // the last commit and command that passed
 };
 
+// An empty one where there is none.
+RunNote read_run_note(const sys::Path& git_dir, const std::string& plain_id);
+
 // Only one process at a time has a ticket's note, which is what keeps two runs apart.
 class RunNoteFile {
  public:
   RunNoteFile(const sys::Path& git_dir, const std::string& plain_id);
   bool try_lock() const { return lock_.try_lock(); }
 
-  RunNote read() const;
   void write(const RunNote& note) const;
   void remove() const;
 

@@ -74,7 +74,8 @@ Exit change_delivery(const Arguments& arguments, const DeliveryStep& step) {
   steps::runner::Ledger ledger(session, checkout, job);
   const Desk desk{session, shop, job, ledger};
   const Delivery delivery = step(arguments, desk);
-  desk.mirror(delivery);
+  // A ticket that a person has blocked or gated keeps the status that they gave it.
+  if (job.refusals.empty() || delivery.stage == tickets::Stage::closed) desk.mirror(delivery);
   print_delivery(arguments, delivery);
   return Exit::done;
 }

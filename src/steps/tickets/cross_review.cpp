@@ -61,37 +61,38 @@ class CrossReview {
   }
 
   void publish(const Sha& parent) {
-    const auto pull = shop_.publish();
-    shift_.show_pull(pull);
-    shift_.record_authorship(pull, parent);
+    shop_.push();
+    // Never a second one, even if the first was merged while the tests ran.
+    if (shift_.report.pull == 0) shift_.show_pull(shop_.open_pull());
+    shift_.record_authorship(parent);
     move_ticket(job_, Status::review);
     shift_.show_stage("review");
   }
 
   Outcome follow() {
-    Time deadline = sys::now() + shift_.timeout;
+    Time deadline;
     for (int waits = 0;;) {
       const auto [pull, decision] = advance();
       if (pull.state != PullState::open) return finish(pull);
       if (pull.head != shop_.head() && decision.phase != Phase::unknown) {
-        // Either someone else has pushed, or GitHub is late in showing our own push.
+        // A person has pushed or committed, or GitHub is late in showing our own push.
         shop_.prepare();
-        if (auto stop = shift_.test()) return *stop;
+        if (auto stop = hand_over_head()) return *stop;
       } else if (options_.rework && needs_rework(pull, decision)) {
         if (auto stop = rework(pull)) return *stop;
-        deadline = sys::now() + shift_.timeout;
         waits = 0;
         continue;
       } else if (options_.auto_merge && cleared_ != pull.head && is_approved(pull) && may_yet_merge(decision)) {
         shift_.show_stage("test again");
         if (auto stop = shift_.test(true)) return *stop;
         cleared_ = pull.head;
-        deadline = sys::now() + shift_.timeout;
+        waits = 0;
         shift_.show_stage("merge");
         continue;
       } else if (!worth_waiting(pull, decision)) {
         return conclude(pull, decision);
       }
+      if (waits == 0) deadline = sys::now() + shift_.timeout;
       if (sys::now() >= deadline) {
         return {Ending::unfinished, fmt::format("Gave up waiting after {}. {} Then run `{}`.",
                                                 format_duration(shift_.timeout), decision.reason, same_command())};

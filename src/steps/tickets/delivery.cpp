@@ -84,7 +84,9 @@ tickets::Delivery Desk::submit() const {
   const auto current = revision();
   auto delivery = as_owner("submit", [&](tickets::Delivery& now) { tickets::require_submittable(now, current); });
   if (session.dry_run()) return delivery;
-  const auto pull = observe_submission(session, shop.publish().number, current.head);
+  shop.push();
+  const auto pull =
+      observe_submission(session, delivery.pull ? delivery.pull->number : shop.open_pull().number, current.head);
   return as_owner("submit " + pull.url, [&](tickets::Delivery& now) { tickets::submit(now, current, pull); });
 }
 

@@ -97,7 +97,7 @@ class Guarded {
       step_to(desk_.submit());
       return std::nullopt;
     }
-    shift_.record_authorship({.number = shift_.report.pull});
+    shift_.record_authorship();
     if (objected_to()) return repair();
     return Outcome{Ending::submitted,
                    fmt::format("QA passed {}. {}", short_sha(current.head), tickets::next_step(delivery_))};

@@ -58,8 +58,6 @@ Job read_job(const board::Location& location, const std::string& id, tickets::St
   }
   job.roles = tickets::roles_of(job.ticket, job.project);
   job.test_command = tickets::test_command_of(job.ticket, job.project);
-  if (job.archived) return job;
-  for (auto& refusal : tickets::role_refusals(job.ticket.id, job.roles)) job.refusals.push_back(std::move(refusal));
   return job;
 }
 

@@ -21,6 +21,8 @@ Outcome plan_only(RunReport& report, const Checkout& checkout, const RunOptions&
   const Config config = checkout_config(checkout.repository);
   settle_test_command(report.job, config);
   if (report.job.issue) report.branch = tickets::branch_prefix(plain_id(report.job.ticket.id)) + "<its title>";
+  const auto note = board::read_run_note(checkout.repository.common_dir(), plain_id(report.job.ticket.id));
+  if (!note.branch.empty()) report.branch = note.branch;
   if (!report.job.refusals.empty()) return refusal_of_job(report.job);
   crew_of(report.job.roles, config, options, config.work.timeout);
   return {Ending::planned, "It may run. This was a dry run: nothing was changed or asked of GitHub."};
@@ -101,7 +103,9 @@ Outcome carry_out(RunReport& report, const Checkout& checkout, const RunOptions&
 
 RunReport run_ticket(const board::Location& location, const std::string& id, const RunOptions& options) {
   RunReport report{.job = read_job(location, id, options.start)};
-  const Job& job = report.job;
+  Job& job = report.job;
+  if (!job.archived)
+    std::ranges::move(tickets::role_refusals(job.ticket.id, job.roles), std::back_inserter(job.refusals));
   if (job.project.guarded && options.auto_merge) {
     fail(ErrorKind::invalid, "under guarded delivery a person merges. Leave out --auto-merge.");
   }

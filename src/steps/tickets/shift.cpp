@@ -185,9 +185,9 @@ void Shift::show_pull(const github::BranchPull& pull) const {
   report.pull_url = pull.url;
 }
 
-void Shift::record_authorship(const github::BranchPull& pull, const Sha& parent) const {
+void Shift::record_authorship(const Sha& parent) const {
   const board::RunNote& note = shop.note();
-  const Subject subject{session.home(), pull.number};
+  const Subject subject{session.home(), report.pull};
   const Sha head = shop.head();
   const AgentName writer = note.writers.empty() ? crew.dev.name : note.writers.back();
   session.store().update(fmt::format("Record the author of {}", subject), [&](State& state) {

@@ -47,7 +47,7 @@ struct Shift {
   void show_stage(std::string_view stage) const;
   void show_pull(const github::BranchPull& pull) const;
   // Our record that the developer wrote this head, which the independence of a review rests on.
-  void record_authorship(const github::BranchPull& pull, const Sha& parent = {}) const;
+  void record_authorship(const Sha& parent = {}) const;
 };
 
 Outcome run_cross_review(const Shift& shift);

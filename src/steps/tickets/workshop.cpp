@@ -48,7 +48,7 @@ Workshop::Workshop(Session& session, const Checkout& checkout, const Job& job)
 
 bool Workshop::enter() {
   if (!file_.try_lock()) return false;
-  note_ = file_.read();
+  note_ = board::read_run_note(repository().common_dir(), plain_id(job_.ticket.id));
   if (note_.branch.empty()) note_.started_at = sys::now();
   return true;
 }
@@ -205,19 +205,21 @@ std::optional<github::BranchPull> Workshop::find_pull(const std::string& branch)
   return pulls.empty() || pulls.front().number == note_.ignored_pull ? std::nullopt : std::optional(pulls.front());
 }
 
-github::BranchPull Workshop::publish() {
+void Workshop::push() {
   const Sha commit = head();
-  if (pushed_ != commit) {
-    const auto result = git::push(repository(), remote(), "refs/heads/" + note_.branch, commit, pushed_);
-    if (result.outcome == git::PushOutcome::moved) {
-      fail(ErrorKind::conflict, "someone else pushed to {} meanwhile, and their commit stays.", note_.branch);
-    }
-    if (result.outcome == git::PushOutcome::rejected) {
-      fail(ErrorKind::denied, "GitHub refused the push of {}: {}", note_.branch, result.message);
-    }
-    pushed_ = commit;
-    sys::progress("Pushed {} to {}", short_sha(commit), note_.branch);
+  if (pushed_ == commit) return;
+  const auto result = git::push(repository(), remote(), "refs/heads/" + note_.branch, commit, pushed_);
+  if (result.outcome == git::PushOutcome::moved) {
+    fail(ErrorKind::conflict, "someone else changed {} on GitHub meanwhile, and their change stays.", note_.branch);
   }
+  if (result.outcome == git::PushOutcome::rejected) {
+    fail(ErrorKind::denied, "GitHub refused the push of {}: {}", note_.branch, result.message);
+  }
+  pushed_ = commit;
+  sys::progress("Pushed {} to {}", short_sha(commit), note_.branch);
+}
+
+github::BranchPull Workshop::open_pull() {
   const RepoName& repo = session_.home();
   return github::open_pull(session_.github(), repo,
                            {note_.branch, session_.default_branch(repo), job_.title(), ticket_pull_body(job_)});

@@ -52,8 +52,8 @@ class Workshop {
 
   // The branch's open pull request, else its newest. Throws where GitHub cannot say.
   std::optional<github::BranchPull> find_pull(const std::string& branch);
-  // Pushes, never by force, and opens the pull request unless there is one.
-  github::BranchPull publish();
+  void push();                     // never by force
+  github::BranchPull open_pull();  // or finds the open one
 
   // Removes the worktree and, after a merge, the branch here and on GitHub. What holds work that
   // the pull request lacks is kept.

@@ -41,3 +41,18 @@ TEST_CASE("the real codex writes a guarded ticket, and the real claude gives its
   CHECK(world.repo.file(report["head"], "cart.txt") == "total\n");
   CHECK(world.models.calls("claude", "findings").at(0).from_cli);
 }
+
+TEST_CASE("the real claude on another model may review claude's work, and resumes after a kill") {
+  TicketWorld world;
+  route_to_real_clis(world, "claude", "claude");
+  world.models.script("claude", "develop", {standin::reply::text("Done.").after(std::chrono::seconds(2))});
+  const auto killed = world.start({"run", "T-042"});
+  rig::wait_until([&] { return !world.models.calls().empty() || !killed->running(); });
+  killed->signal();
+  killed->wait();
+
+  world.models.develop("claude", {"echo total > cart.txt"});
+  world.go({"--resume", "--auto-merge"}).expect();
+  world.check_landed();
+  CHECK(rig::contains(world.models.calls("claude", "findings").at(0).model, "opus"));
+}

@@ -210,6 +210,15 @@ TEST_CASE("an issue is a ticket that needs no board") {
   CHECK(world.run({"run", "#1"}).expect(1).says("closed"));
 }
 
+TEST_CASE("a pull request that is merged while its tests run is not opened again") {
+  TicketWorld world;
+  world.go().expect();
+  world.edit_ticket({{"testCmd", "true"}});
+  world.github.server.once_after(request_to("GET", "/pulls"), [&] { world.repo.merge(1); });
+  world.go({"--resume"}).expect();
+  world.check_landed();
+}
+
 TEST_CASE("a closed pull request stops a resumed run, and a fresh one opens another") {
   TicketWorld world;
   world.go().expect();
