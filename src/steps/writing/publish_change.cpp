@@ -20,11 +20,14 @@ namespace {
 // In a commit message, "fixes #7" closes an issue, "@name" notifies, and "[skip ci]" or a
 // "skip-checks:" trailer skips CI. An invisible word joiner keeps such text as text.
 std::string inert_in_commit(std::string_view text) {
+  constexpr auto live = std::to_array<std::string_view>(
+      {"#", "@", "gh-", "/issues/", "[skip", "[ci ", "[no ", "[actions ", "skip-checks"});
+  const auto lowered = text::lower(text);
   std::string result;
-  for (const char c : text) {
-    if (c == ':') result += "\u2060";
-    result += static_cast<unsigned char>(c) < ' ' && c != '\n' ? ' ' : c;
-    if (c == '#' || c == '@' || c == '[') result += "\u2060";
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    result += static_cast<unsigned char>(text[i]) < ' ' && text[i] != '\n' ? ' ' : text[i];
+    const auto rest = std::string_view(lowered).substr(i);
+    if (std::ranges::any_of(live, [&](std::string_view start) { return rest.starts_with(start); })) result += "\u2060";
   }
   return result;
 }

@@ -80,12 +80,13 @@ echo '{"findings": [{"path": "src/cart.py", "line": 2, "quote": "", "severity": 
 TEST_CASE("the issue's title and the agent's words are only text in the commit") {
   Workshop shop;
   shop.writes("claude", {good_cart + "; echo 'Fixes #9 [skip ci] ::error::x'"});
-  const std::string title = "Ping @everyone about $(id) <b>_é_</b> [skip-review]";
+  const std::string title = "fix(cart): ping @everyone about $(id) <b>_é_</b> [skip-review]";
   shop.repo.label(shop.repo.open_issue({.title = title}).number, "agent:claude");
   shop.settle();
   CHECK(shop.repo.pull(2).title == title);
   CHECK(shop.repo.pull(2).reviews.size() == 1);
   const auto written = rig::git(shop.repo->path, {"log", "-1", "--format=%B", "fix/1-claude"}) + shop.repo.pull(2).body;
+  CHECK(written.starts_with("fix(cart): ping"));
   CHECK(contains(written, "$(id) <b>_é_</b>"));
   for (const auto* live : {"@everyone", "#9", "[skip ci]"}) CHECK_FALSE(contains(written, live));
 }

@@ -10,6 +10,16 @@ void download(const rig::Path& artifact, const rig::Command& job) {
   if (fs::exists(artifact)) fs::copy(artifact, work_folder(job));
 }
 
+// Roughly the workflows' conditions, which have tests of their own.
+bool starts_a_job(const standin::gh::Event& event) {
+  const auto field = [&](const char* path) { return event.payload.value(Json::json_pointer(path), ""); };
+  if (event.name == "workflow_run") return !contains(field("/workflow_run/name"), "countersign");
+  if (event.name == "issues") return field("/action") == "labeled" && field("/label/name") != merge_label;
+  if (event.name == "issue_comment" || event.name == "pull_request_review")
+    return field("/sender/login") != "automation";
+  return event.name == "pull_request" || event.name == "repository_dispatch";
+}
+
 }  // namespace
 
 rig::Result Order::work(rig::Env env) {
@@ -150,10 +160,7 @@ void Workshop::settle() {
     const auto events = github.take_events();
     if (events.empty()) return;
     for (const auto& event : events) {
-      const bool ours = contains(event.payload.value("/workflow_run/name"_json_pointer, ""), "countersign");
-      const std::set<std::string> heard{"issues",        "pull_request",       "workflow_run", "repository_dispatch",
-                                        "issue_comment", "pull_request_review"};
-      if (ours || !heard.contains(event.name)) continue;
+      if (!starts_a_job(event)) continue;
       auto orders = claim(event);
       for (auto& order : orders) carry_out(order);
       if (!orders.empty()) orders.front().run.finish();
