@@ -64,7 +64,9 @@ jobs:
           echo "$RUNNER_TEMP/agent-clis/node_modules/.bin" >> "$GITHUB_PATH"
           # A self-hosted runner is left as its owner set it up.
           [ "$RUNNER_ENVIRONMENT" = github-hosted ] || exit 0
-          command -v bwrap || { sudo apt-get update -qq && sudo apt-get install -qq bubblewrap socat; }
+          if ! command -v bwrap || ! command -v socat; then
+            sudo apt-get update -qq && sudo apt-get install -qq bubblewrap socat
+          fi
           sudo sysctl -e -w kernel.apparmor_restrict_unprivileged_userns=0
 
       # Add the steps that set up your language's toolchain here.
