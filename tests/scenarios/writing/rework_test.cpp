@@ -130,7 +130,7 @@ TEST_CASE("a reviewer that demands something new each round, or its opposite, en
                  {"body", "See 0.5."}};
     auto earlier = Json::array();
     if (!reviews.empty()) {
-      const auto& posted = reviews.back().comments.at(0).body;
+      const auto& posted = reviews.front().comments.at(0).body;
       const auto id = posted.substr(posted.find("finding:") + 8);
       earlier.push_back({{"id", id.substr(0, id.find(' '))}, {"fixed", true}});
     }
@@ -139,7 +139,7 @@ TEST_CASE("a reviewer that demands something new each round, or its opposite, en
   });
   shop.labelled_issue({merge_label, "agent:claude"});
   shop.settle();
-  INFO(shop.comments(2));
+  INFO(shop.explain(2).dump() << shop.comments(2));
   CHECK(shop.commits_on("fix/1-claude") == 1 + rounds);
   CHECK(shop.repo.pull(2).open());
   CHECK(shop.repo.pull(2).comments.size() == 1);
