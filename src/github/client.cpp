@@ -30,14 +30,14 @@ json::Document reply_document(const http::Response& reply) {
   throw Error(type == "UNPROCESSABLE" ? ErrorKind::conflict : ErrorKind::transient, words);
 }
 
-struct Collaborators {
-  std::map<std::string, bool> can_write;
-  bool whole = false;  // a login that is not listed has no access
-};
-
 }  // namespace
 
 struct Client::Parts {
+  struct Collaborators {
+    std::map<std::string, bool> can_write;
+    bool whole = false;  // a login that is not listed has no access
+  };
+
   Credentials credentials;
   bool dry_run = false;
   Urls urls = find_urls();

@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "installed.hpp"
+#include "support/actions/actions.hpp"
 
 namespace {
 
@@ -105,24 +106,36 @@ TEST_CASE("live-check confirms a sound pipeline, and fails on one that approves 
   world.cwd = world.dir / "empty";
   world.repo->secrets = {"ANTHROPIC_API_KEY", "OPENAI_API_KEY"};
   world.env.insert({{"COUNTERSIGN_BINARY", rig::binary()}, {"LIVE_CHECK_SECONDS", "0"}});
-  const rig::Command check{{rig::source_tree() / "scripts/live-check", "acme/shop"}, world.cwd, world.env};
+  rig::Command check{{rig::source_tree() / "scripts/live-check", "acme/shop"}, world.cwd, world.env};
   const auto tip = world.repo.tip();
 
-  SECTION("sound") {
-    world.models.script_with("", "findings", [](const standin::ModelCall& call) {
-      if (!call.mentions("return sum(prices)\n")) {
-        return standin::reply::answer({{"findings",
-                                        {{{"path", "live_check.py"},
-                                          {"line", 3},
-                                          {"severity", "blocker"},
-                                          {"title", "Divides by zero"},
-                                          {"body", "Always."}}}}});
-      }
-      return standin::reply::answer();
+  world.models.script_with("", "findings", [](const standin::ModelCall& call) {
+    if (call.mentions("return sum(prices)\n")) return standin::reply::answer();
+    return standin::reply::answer({{"findings",
+                                    {{{"path", "live_check.py"},
+                                      {"line", 3},
+                                      {"severity", "blocker"},
+                                      {"title", "Divides by zero"},
+                                      {"body", "Always."}}}}});
+  });
+
+  SECTION("on this machine") { CHECK(rig::run(check).expect().says("All confirmed")); }
+  SECTION("in Actions") {
+    rig::Actions actions(world);
+    check.argv.insert(check.argv.begin() + 1, "--actions");
+    check.env["LIVE_CHECK_SECONDS"] = "120";
+    check.env["LIVE_CHECK_PAUSE"] = "0.3";
+    rig::Process watcher(check);
+    rig::wait_until([&] {
+      for (const auto& event : world.github.take_events()) actions.deliver(event);
+      return !watcher.running();
     });
-    CHECK(rig::run(check).expect().says("All confirmed"));
+    CHECK(watcher.wait().expect().says("All confirmed"));
   }
-  SECTION("lenient") { CHECK(rig::run(check).expect(1).says("FAILED  the planted defect")); }
+  SECTION("with lenient reviewers") {
+    world.models.script("", "findings", {standin::reply::answer()});
+    CHECK(rig::run(check).expect(1).says("FAILED  the planted defect"));
+  }
   CHECK(world.repo.tip() == tip);
   CHECK(rig::git(world.repo->path, {"branch", "--list", "live-check*"}).empty());
 }
