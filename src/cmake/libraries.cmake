@@ -29,7 +29,7 @@ endfunction()
 if(COUNTERSIGN_STATIC)
   set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
 endif()
-native_libraries(system_libraries LINK curl git2 reproc++ reproc ssl crypto
+native_libraries(system_libraries LINK curl git2 reproc ssl crypto
   ARCHIVES_ALSO_NEED nghttp2 http_parser pcre2-8 z)
 native_libraries(png_library LINK png16 ARCHIVES_ALSO_NEED z)
 target_include_directories(system_libraries SYSTEM INTERFACE ${CURL_INCLUDE_DIR} ${GIT2_INCLUDE_DIR})
