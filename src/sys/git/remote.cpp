@@ -27,7 +27,9 @@ Remote reachable(const Remote& remote) {
 // A connection whose list of refs has been read.
 class Connection {
  public:
-  Connection(git_repository* repository, const Remote& remote, git_direction direction) : context_{reachable(remote)} {
+  Connection(git_repository* repository, const Remote& remote, git_direction direction,
+             Listing listing = Listing::fresh)
+      : context_{reachable(remote), listing} {
     start();
     const auto* url = context_.remote.url.c_str();
     git_remote_create_options options{};
@@ -171,9 +173,11 @@ void fetch_commits(const Repository& into, const Remote& remote, const std::vect
     }
     return wants;
   };
+  auto listing = Listing::any;
   with_retries([&] {
     if (missing().empty()) return;
-    Connection(into.raw(), remote, GIT_DIRECTION_FETCH).download(missing(), history);
+    Connection(into.raw(), remote, GIT_DIRECTION_FETCH, std::exchange(listing, Listing::fresh))
+        .download(missing(), history);
     if (const auto left = missing(); !left.empty()) {
       fail(ErrorKind::transient, "The remote did not send commit {}. It may have been force-pushed away.",
            left.front());

@@ -2,9 +2,13 @@
 
 #include <git2/sys/errors.h>
 #include <git2/sys/transport.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdio>
 #include <memory>
+#include <mutex>
 
 #include "sys/crypto.hpp"
 #include "sys/http.hpp"
@@ -12,20 +16,22 @@
 namespace cs::git {
 namespace {
 
-struct CloseReply {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
+// A pack can be large, so a reply waits in a file.
+using Reply = std::shared_ptr<std::FILE>;
 
 struct Subtransport : git_smart_subtransport {
   TransportContext* context = nullptr;
+  std::string sent_ahead;
+  Reply reply_ahead;
 };
 
-// One request and its reply. libgit2 writes all, then reads; a pack can be large, so it waits in a file.
+// One request and its reply. libgit2 writes all, then reads.
 struct Exchange : git_smart_subtransport_stream {
-  TransportContext* context = nullptr;
   git_smart_service_t action{};
   std::string request;
-  std::unique_ptr<std::FILE, CloseReply> reply;
+  Reply reply;
+  std::size_t offset = 0;
+  std::size_t end = SIZE_MAX;
 };
 
 std::optional<Error> refusal(const Remote& remote, const http::Response& response, bool pushing) {
@@ -41,24 +47,20 @@ std::optional<Error> refusal(const Remote& remote, const http::Response& respons
   return Error(ErrorKind::transient, fmt::format("{} answered {}. Try again later.", remote.url, status));
 }
 
-bool perform(Exchange& exchange) {
-  const auto& remote = exchange.context->remote;
-  const bool listing = exchange.action == GIT_SERVICE_UPLOADPACK_LS || exchange.action == GIT_SERVICE_RECEIVEPACK_LS;
-  const bool pushing = exchange.action == GIT_SERVICE_RECEIVEPACK_LS || exchange.action == GIT_SERVICE_RECEIVEPACK;
+Reply send_request(const Remote& remote, git_smart_service_t action, std::string_view body) {
+  const bool listing = action == GIT_SERVICE_UPLOADPACK_LS || action == GIT_SERVICE_RECEIVEPACK_LS;
+  const bool pushing = action == GIT_SERVICE_RECEIVEPACK_LS || action == GIT_SERVICE_RECEIVEPACK;
   const std::string service = pushing ? "git-receive-pack" : "git-upload-pack";
-  exchange.reply.reset(std::tmpfile());
-  if (!exchange.reply) {
-    exchange.context->failure =
-        Error(ErrorKind::conflict, "Could not create a temporary file. Free some space in /tmp.");
-    return false;
-  }
+  std::FILE* file = std::tmpfile();
+  if (file == nullptr) fail(ErrorKind::conflict, "Could not create a temporary file. Free some space in /tmp.");
+  Reply reply(file, std::fclose);
   // Some servers speak the smart protocol only to a client that calls itself git.
   http::Request request{.method = listing ? "GET" : "POST",
                         .url = remote.url + (listing ? "/info/refs?service=" : "/") + service,
                         .headers = {"User-Agent: git/2.0 (countersign)"},
-                        .body = exchange.request,
+                        .body = body,
                         .timeout = listing ? Seconds(60) : Seconds(600),
-                        .sink = exchange.reply.get()};
+                        .sink = file};
   if (!listing) {
     request.headers.push_back("Content-Type: application/x-" + service + "-request");
     request.headers.push_back("Accept: application/x-" + service + "-result");
@@ -66,18 +68,68 @@ bool perform(Exchange& exchange) {
   if (!remote.token.empty()) {
     request.headers.push_back("Authorization: Basic " + sys::to_base64("x-access-token:" + remote.token));
   }
-  exchange.context->failure = refusal(remote, http::send(request), pushing);
-  std::rewind(exchange.reply.get());
-  return !exchange.context->failure;
+  if (const auto error = refusal(remote, http::send(request), pushing)) throw Error(*error);
+  std::fflush(file);
+  return reply;
+}
+
+Reply list_for_fetch(const TransportContext& context) {
+  static std::mutex mutex;
+  static std::pair<std::string, Reply> last;
+  if (const std::lock_guard lock(mutex); context.listing == Listing::any && last.first == context.remote.url) {
+    return last.second;
+  }
+  auto reply = send_request(context.remote, GIT_SERVICE_UPLOADPACK_LS, "");
+  const std::lock_guard lock(mutex);
+  last = {context.remote.url, reply};
+  return reply;
+}
+
+// The length of the reply's packets up to and including the first flush packet.
+std::size_t length_of_first_section(const Reply& reply) {
+  for (std::size_t offset = 0;;) {
+    std::array<char, 5> digits{};
+    if (pread(fileno(reply.get()), digits.data(), 4, static_cast<off_t>(offset)) != 4) return offset;
+    const auto length = std::strtoul(digits.data(), nullptr, 16);
+    if (length < 4) return offset + 4;
+    offset += length;
+  }
+}
+
+void perform(Exchange& exchange, Subtransport& transport) {
+  const auto& remote = transport.context->remote;
+  const auto& request = exchange.request;
+  const bool fetching = exchange.action == GIT_SERVICE_UPLOADPACK;
+  if (exchange.action == GIT_SERVICE_UPLOADPACK_LS) {
+    exchange.reply = list_for_fetch(*transport.context);
+  } else if (fetching && request == transport.sent_ahead) {
+    exchange.reply = transport.reply_ahead;
+  } else if (fetching && request.ends_with("deepen 1\n0000") && !transport.reply_ahead) {
+    // libgit2 asks where a shallow fetch ends, then asks the same again with "done". The second
+    // reply starts with the first, so one round trip serves both.
+    transport.sent_ahead = request + "0009done\n";
+    exchange.reply = transport.reply_ahead = send_request(remote, exchange.action, transport.sent_ahead);
+    exchange.end = length_of_first_section(exchange.reply);
+  } else {
+    exchange.reply = send_request(remote, exchange.action, request);
+  }
 }
 
 int read_reply(git_smart_subtransport_stream* stream, char* buffer, std::size_t size, std::size_t* got) {
   auto& exchange = *static_cast<Exchange*>(stream);
-  if (!exchange.reply && !perform(exchange)) {
-    git_error_set_str(GIT_ERROR_NET, exchange.context->failure->what());
+  auto& transport = *static_cast<Subtransport*>(stream->subtransport);
+  try {
+    if (!exchange.reply) perform(exchange, transport);
+  } catch (const Error& error) {
+    transport.context->failure = error;
+    git_error_set_str(GIT_ERROR_NET, error.what());
     return GIT_ERROR;
   }
-  *got = std::fread(buffer, 1, size, exchange.reply.get());
+  const auto count = pread(fileno(exchange.reply.get()), buffer, std::min(size, exchange.end - exchange.offset),
+                           static_cast<off_t>(exchange.offset));
+  if (count < 0) return GIT_ERROR;
+  *got = static_cast<std::size_t>(count);
+  exchange.offset += *got;
   return 0;
 }
 
@@ -85,7 +137,6 @@ int begin_exchange(git_smart_subtransport_stream** out, git_smart_subtransport* 
                    git_smart_service_t action) {
   auto exchange = std::make_unique<Exchange>();
   exchange->subtransport = owner;
-  exchange->context = static_cast<Subtransport*>(owner)->context;
   exchange->action = action;
   exchange->read = read_reply;
   exchange->write = [](git_smart_subtransport_stream* stream, const char* data, std::size_t size) {

@@ -11,8 +11,12 @@
 
 namespace cs::git {
 
+// A fetch by commit id needs only the server's capabilities, so an earlier list of refs will do.
+enum class Listing { fresh, any };
+
 struct TransportContext {
   Remote remote;
+  Listing listing = Listing::fresh;
   std::optional<Error> failure;  // what libgit2 can pass on only as a code
 };
 
