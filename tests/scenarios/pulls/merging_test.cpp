@@ -139,7 +139,7 @@ TEST_CASE("a merge queue is joined, and its commit gets our status") {
   Story story;
   story.repo->rules["main"] = {.required_checks = {"countersign"}, .merge_queue = true};
   story.approve_and_pass();
-  INFO(story.step(story.repo.label(story.number, merge_label)).expect());
+  story.step(story.repo.label(story.number, merge_label), {}, {.name = "countersign step"}).expect();
   CHECK(story.pull().queued);
 
   const auto branch = "gh-readonly-queue/main/pr-1-" + story.repo.tip();
