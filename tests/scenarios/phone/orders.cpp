@@ -122,6 +122,20 @@ TEST_CASE("a dispatched order is placed once, and an unclear one is kept with it
   CHECK(world.telegram.messages().size() == 1);
 }
 
+TEST_CASE("an order belongs to the run that began it until that run has ended") {
+  Phone world;
+  world.script_order();
+  const auto event = world.repo.dispatch("nl-order-process", {{"text", "invoices as CSV"}, {"at", 1}});
+  const rig::ActionsRun first(world, event);
+  world.github.server.inject(request_to("POST", "/issues"), {.status = 502}, standin::Server::always);
+  first.job().expect(3);
+  world.github.server.behave();
+  CHECK(world.step(event).expect().says("Another job"));
+  first.finish("failure");
+  world.step(event).expect();
+  CHECK(world.repo->issues.size() == 1);
+}
+
 TEST_CASE("a receiver killed after opening the issue does not open or pay for it again") {
   Phone world;
   world.script_order();
