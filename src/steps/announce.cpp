@@ -8,6 +8,7 @@
 #include "notify/channels.hpp"
 #include "notify/telegram.hpp"
 #include "report/pull_notices.hpp"
+#include "steps/once.hpp"
 #include "store/state_store.hpp"
 #include "sys/clock.hpp"
 #include "sys/console.hpp"
@@ -82,11 +83,16 @@ void queue_and_send(Session& session, const std::vector<Standing>& pulls, std::v
     if (!policies.contains(repo)) policies.emplace(repo, session.policy(repo));
   }
   const NotifySettings& settings = session.config().notify;
-  const std::string sender = sys::random_hex(12);
+  // Two jobs of one run are two senders.
+  const std::string sender = own_holder(session) + "/" + sys::random_hex(8);
   std::optional<Outbox> ours;
   Time began;
   const auto take_turn = [&](State& state) {
     began = sys::now();
+    if (auto& other = state.outbox.sender;
+        other && (other->expires_at <= began || holder_has_ended(session, other->id.substr(0, other->id.find('/'))))) {
+      other.reset();
+    }
     ours = begin_sending(state.outbox, sender, channels, began) ? std::optional(state.outbox) : std::nullopt;
   };
 

@@ -8,9 +8,12 @@
 #include "sys/this_process.hpp"
 
 namespace cs::steps {
-namespace {
 
-// A holder is "run ID ATTEMPT", or a process's name.
+std::string own_holder(const Session& session) {
+  const auto run = session.run();
+  return run ? fmt::format("run {} {}", run->id, run->attempt) : sys::process_name();
+}
+
 bool holder_has_ended(Session& session, const std::string& holder) {
   const auto words = text::split(holder, ' ');
   if (words.size() != 3) return sys::process_has_ended(holder);
@@ -18,11 +21,8 @@ bool holder_has_ended(Session& session, const std::string& holder) {
   return github::run_has_ended(session.github(), session.home(), run);
 }
 
-}  // namespace
-
 Turn begin_once(Session& session, const Wish& wish) {
-  const auto run = session.run();
-  const std::string holder = run ? fmt::format("run {} {}", run->id, run->attempt) : sys::process_name();
+  const std::string holder = own_holder(session);
   const auto has_ended = [&](const std::string& other) { return holder_has_ended(session, other); };
   Turn turn = Turn::busy;
   session.store().update("Begin " + wish.key,

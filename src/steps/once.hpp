@@ -6,6 +6,9 @@
 
 namespace cs::steps {
 
+std::string own_holder(const Session& session);
+bool holder_has_ended(Session& session, const std::string& holder);  // false where that cannot be known
+
 Turn begin_once(Session& session, const Wish& wish);
 void end_once(Session& session, const Wish& wish, bool acted);
 

@@ -167,6 +167,9 @@ TEST_CASE("a receiver that is killed at any point loses and repeats nothing") {
   SECTION("having begun") { github.once_after(request_to("POST", "git-receive-pack"), kill); }
   SECTION("having commented") { github.once_after(request_to("POST", "/comments"), kill); }
   SECTION("having merged") { github.once_after(request_to("PUT", "/merge"), kill); }
+  SECTION("having edited the message") {
+    world.telegram.server.once_after(request_to("POST", "editMessageText"), kill);
+  }
   SECTION("before confirming") {
     world.telegram.server.once_before(request_to("POST", "getUpdates", "\"offset\":9"), kill);
     world.telegram.server.inject(request_to("POST", "getUpdates", "\"offset\":9"), {.drop = true});
@@ -181,6 +184,7 @@ TEST_CASE("a receiver that is killed at any point loses and repeats nothing") {
   CHECK(world.relayed_commands(1) == 1);
   CHECK(github.count(request_to("PUT", "/merge")) == 1);
   CHECK(world.telegram.messages().front().text.starts_with("Merged"));
+  CHECK_FALSE(world.state()["outbox"].contains("pending"));
   CHECK(world.telegram.unconfirmed() == 0);
 }
 
