@@ -84,7 +84,8 @@ TEST_CASE("a test failure goes back once, and what the tests leave behind is not
   Workshop shop(
       "[work]\nsetup_command = 'echo x > deps.txt'\ntest_command = 'date +%N > report.txt; grep -q total cart.py || { "
       "echo no total found; exit 1; }'");
-  shop.writes("claude", {"echo nothing > cart.py", good_cart});
+  shop.writes("claude",
+              {"echo nothing > cart.py", "git log && git fsck && git status --short | grep cart.py && " + good_cart});
   shop.agents_pull();
   REQUIRE(shop.prompts("claude").size() == 2);
   CHECK(contains(shop.prompts("claude")[1], "no total found"));

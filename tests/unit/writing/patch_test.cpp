@@ -1,7 +1,9 @@
 // The isolated tree, the guard, and the parser of what a work job uploads.
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
+#include <cstdlib>
 #include <random>
 
 #include "core/text.hpp"
