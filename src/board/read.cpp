@@ -90,6 +90,10 @@ tickets::Board read_board(const Location& location) {
          "there is no board at {}. Name yours with --board, or start one with `countersign ticket add`.",
          location.data.string());
   }
+  if (is_blank(files.data)) {
+    fail(ErrorKind::invalid, "{} is empty. Restore it, or start again with `countersign ticket add`.",
+         location.data.string());
+  }
   return parse_board(location, files);
 }
 

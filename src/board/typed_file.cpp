@@ -13,7 +13,7 @@ void fail_at_syntax_error(const std::string& content, const sys::Path& path) {
     const auto nothing = nlohmann::json::parse(content, [](int, auto, auto&) { return false; });
   } catch (const nlohmann::json::parse_error& error) {
     const std::string_view message = error.what();
-    fail(ErrorKind::invalid, "{} is not valid JSON, which allows no comments or trailing commas:{}", path.string(),
+    fail(ErrorKind::invalid, "{} is not valid JSON:{}", path.string(),
          text::clip(message.substr(message.find(']') + 1), 300));
   } catch (const nlohmann::json::out_of_range&) {
     // A number that is too large, which the first message names.

@@ -71,7 +71,7 @@ json::Value ticket_json(const tickets::Ticket& ticket) {
 Exit write_ticket(const Arguments& arguments, const std::string& operation,
                   const std::function<board::Edit(const tickets::Board&)>& choose) {
   const auto location = board_location(arguments);
-  if (operation != "add" && !std::filesystem::exists(location.data))
+  if (operation != "add" && board::is_blank(sys::read_file_if_exists(location.data)))
     board::read_board(location);  // says where it looked
   const auto result = board::edit_board(
       location, {"ticket " + operation, arguments.text("expect-version"), arguments.dry_run()}, choose);
