@@ -54,6 +54,8 @@ std::array<standin::Server*, 3> servers_of(Shop& shop) {
   return {&shop.github.server, &shop.models.server(), &shop.telegram.server};
 }
 
+constexpr std::size_t telegram_server = 2;
+
 struct Trial {
   std::size_t server = 0;
   std::string kind;
@@ -208,7 +210,7 @@ void sweep(const Situation& situation, const std::string& pointer, const Json& w
     CHECK(Json::diff(expected.state, outcomes[at].state).dump() == "[]");
     CHECK(outcomes[at].leak == "");
     // Telegram cannot be asked what it holds, so a message whose fate is unknown may be sent again.
-    const bool in_doubt = trials[at].mishap.name.starts_with("killed") || trials[at].kind.ends_with("/sendMessage");
+    const bool in_doubt = trials[at].mishap.name.starts_with("killed") || trials[at].server == telegram_server;
     CHECK(outcomes[at].messages <= expected.messages + in_doubt);
   }
 }
