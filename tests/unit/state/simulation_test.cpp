@@ -210,6 +210,7 @@ class Simulation : Bench {
     wanted.id = std::to_string(++ids);
     if (rework) wanted.agent = why_not_writing(state, claude, now) ? codex : claude;
     wanted.free = decision.action == Action::record_dismissals;
+    if (wanted.free) wanted.asked_at = now;  // as the step does, since a person asked for it
     wanted.estimate_usd = 1;
     wanted.limit_usd = 3;
     const auto taken = claim(state, wanted, config.budget, now);
