@@ -14,10 +14,6 @@ namespace {
 constexpr std::string_view marker_opening = "<!-- countersign:";
 constexpr std::string_view relay_tag = "command";
 
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
-
 std::string_view strip_marks(std::string_view word, std::string_view marks) {
   const auto first = word.find_first_not_of(marks);
   if (first == std::string_view::npos) return {};
@@ -66,8 +62,9 @@ bool asks_for_rework(std::string_view sentence) {
   auto rest = sentence;
   auto word = take_word(rest);
   bool pleads = false;
-  while (!rest.empty() && (word.starts_with('@') || is_one_of(bare(word), {"", "please", "verdict", "needs", "❌"}))) {
-    pleads = pleads || is_one_of(bare(word), {"please", "needs"});
+  while (!rest.empty() &&
+         (word.starts_with('@') || text::is_one_of(bare(word), {"", "please", "verdict", "needs", "❌"}))) {
+    pleads = pleads || text::is_one_of(bare(word), {"please", "needs"});
     word = take_word(rest);
   }
 
@@ -77,17 +74,18 @@ bool asks_for_rework(std::string_view sentence) {
     word = take_word(rest);
     if (bare(word) != "requested") return false;
   }
-  if (is_one_of(text::lower(strip_marks(rest, " *_-:,.!")),
-                {"no", "none", "nothing", "n/a", "0", "not needed", "not required", "not necessary", "no need", "done",
-                 "addressed", "fixed", "complete", "completed"})) {
+  if (text::is_one_of(text::lower(strip_marks(rest, " *_-:,.!")),
+                      {"no", "none", "nothing", "n/a", "0", "not needed", "not required", "not necessary", "no need",
+                       "done", "addressed", "fixed", "complete", "completed"})) {
     return false;
   }
   const auto ending = strip_marks(word, "*_");
   if (rest.empty() || ending.ends_with(':') || ending.ends_with(',')) return true;
   const auto next = take_word(rest);
-  if (is_one_of(next, {"-", "–", "—", ":"})) return true;
+  if (text::is_one_of(next, {"-", "–", "—", ":"})) return true;
   return is_rework && (pleads || text::contains(word, "REWORK")) &&
-         is_one_of(bare(next), {"the", "this", "that", "these", "it", "please", "needed", "required", "so", "to"});
+         text::is_one_of(bare(next),
+                         {"the", "this", "that", "these", "it", "please", "needed", "required", "so", "to"});
 }
 
 bool line_asks_for_rework(std::string_view line) {

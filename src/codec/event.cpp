@@ -13,10 +13,6 @@ Event no_step(fmt::format_string<Args...> format, Args&&... args) {
   return {.reason = fmt::format(format, std::forward<Args>(args)...)};
 }
 
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
-}
-
 bool is_bot_account(const json::View& user) { return user["type"].str_or() == "Bot"; }
 
 // A dispatch gives a number as a number or a string, and leaves an absent one empty.
@@ -43,10 +39,10 @@ std::optional<Event> lacks_secrets(const json::View& payload) {
 
 Event on_pull_request(const json::View& payload, const std::string& action) {
   const auto pull = payload["pull_request"];
-  const bool new_change = is_among(action, {"opened", "synchronize", "reopened", "ready_for_review"}) ||
+  const bool new_change = text::is_one_of(action, {"opened", "synchronize", "reopened", "ready_for_review"}) ||
                           (action == "edited" && payload["changes"]["base"].present());
-  const bool label_change = is_among(action, {"labeled", "unlabeled"});
-  if (!new_change && !label_change && !is_among(action, {"closed", "converted_to_draft"})) {
+  const bool label_change = text::is_one_of(action, {"labeled", "unlabeled"});
+  if (!new_change && !label_change && !text::is_one_of(action, {"closed", "converted_to_draft"})) {
     return no_step("A pull request's '{}' changes neither its code nor its standing.", action);
   }
   if (label_change && !text::iequals(payload["label"]["name"].str_or(), merge_label)) {
@@ -93,7 +89,7 @@ Event on_issue(const json::View& payload, const std::string& action) {
   if (action != "labeled") return no_step("Only a label starts work on an issue.");
   const auto label = text::lower(text::trim(payload["label"]["name"].str_or()));
   const bool routes =
-      is_among(label, {"agent", "dual-review"}) || label.starts_with("agent:") || label.starts_with("agent-");
+      text::is_one_of(label, {"agent", "dual-review"}) || label.starts_with("agent:") || label.starts_with("agent-");
   if (!routes && label != "nl-order") return no_step("The label asks for no agent.");
   return {routes ? StepKind::issue : StepKind::order_label,
           "The issue was labelled.",
@@ -138,7 +134,8 @@ Event on_dispatch(const json::View& data, const std::string& type) {
   if (type == "telegram-update") event.step = StepKind::telegram;
   if (type == "reconcile") event.step = StepKind::reconcile;
   if (event.step != StepKind::none) return event;
-  if (!is_among(type, {"cross-review", "pr-merged", "rework-request", "score-event", "route-issue", "merge-group"})) {
+  if (!text::is_one_of(type,
+                       {"cross-review", "pr-merged", "rework-request", "score-event", "route-issue", "merge-group"})) {
     return no_step("The dispatch type '{}' is not one of ours.", text::clip(type, 100));
   }
   if (!data["repo"].str_or().empty()) event.repo = parse_repo(data["repo"].text());
@@ -166,7 +163,7 @@ Event read_event(std::string_view name, const json::View& payload) {
   if (name == "pull_request_review") return on_review(payload, action);
   if (name == "issue_comment") return on_comment(payload, action);
   if (name == "issues") return on_issue(payload, action);
-  if (is_among(name, {"workflow_run", "check_suite", "check_run"})) return on_ci(payload, payload[name], action);
+  if (text::is_one_of(name, {"workflow_run", "check_suite", "check_run"})) return on_ci(payload, payload[name], action);
   if (name == "status") return on_status(payload);
   if (name == "merge_group") return on_merge_group(payload, action);
   if (name == "repository_dispatch") return on_dispatch(payload["client_payload"], action);

@@ -14,6 +14,7 @@ std::string_view without_bom(std::string_view text);
 std::string lower(std::string_view text);  // ASCII only
 bool iequals(std::string_view a, std::string_view b);
 bool contains(std::string_view text, std::string_view part);
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
 // The views point into `text`.

@@ -17,7 +17,7 @@ Exit run_explain(const Arguments& arguments) {
   steps::record_facts(session, {&pull, 1});
   const auto decision = steps::decide_now(session, pull);
   const auto* receipt = current_receipt(pull, session.policy(pull.subject.repo));
-  const auto verdict = receipt == nullptr ? std::nullopt : std::optional(receipt->review.verdict);
+  const auto verdict = receipt == nullptr ? json::Value() : json::Value(receipt->review.verdict);
   const auto state = session.store().read();
   const auto spent = record_of(state, pull.subject).spent_usd;
 
@@ -30,7 +30,8 @@ Exit run_explain(const Arguments& arguments) {
                   "Spent:   {}",
                   pull.subject, text::one_line(pull.title), name_of(decision.phase), decision.reason,
                   decision.action == Action::none ? "nothing for countersign to do" : name_of(decision.action),
-                  short_sha(pull.head), verdict ? name_of(*verdict) : "no complete review", text::dollars(spent)),
+                  short_sha(pull.head), receipt != nullptr ? name_of(receipt->review.verdict) : "no complete review",
+                  text::dollars(spent)),
       standing_json({pull, decision}).set("verdict", verdict).set("spent_usd", spent));
   return Exit::done;
 }
