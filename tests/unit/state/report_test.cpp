@@ -1,5 +1,7 @@
 #include <cstdlib>
 
+#include <functional>
+
 #include "history.hpp"
 #include "report/scoreboard.hpp"
 #include "report/summary.hpp"

@@ -6,6 +6,8 @@
 #include <random>
 #include <set>
 
+#include <algorithm>
+
 #include "bench.hpp"
 
 namespace bench::simulation {
