@@ -47,7 +47,7 @@ std::string scalar_of(std::vector<std::string_view> entry) {
   if (entry.empty()) return "";
   const bool block = entry[0].starts_with('>') || entry[0].starts_with('|');
   if (block || without_yaml_comment(entry[0]).empty()) entry.erase(entry.begin());
-  const auto joined = text::join(std::vector<std::string>(entry.begin(), entry.end()), " ");
+  auto joined = text::join(std::vector<std::string>(entry.begin(), entry.end()), " ");
   if (block) return joined;
   return joined.starts_with('"') || joined.starts_with('\'') ? quoted_scalar(joined)
                                                              : std::string(without_yaml_comment(joined));

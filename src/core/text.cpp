@@ -126,7 +126,7 @@ std::optional<double> to_number(std::string_view text) {
 
 std::string count(std::size_t n, std::string_view noun) { return fmt::format("{} {}{}", n, noun, n == 1 ? "" : "s"); }
 
-std::string dollars(double usd) { return fmt::format("${:.{}f}", usd, usd > 0 && usd < 0.01 ? 4 : 2); }
+std::string dollars(double usd) { return fmt::format("${:.{}f}", usd, usd > 0 && usd < 0.00995 ? 4 : 2); }
 
 std::optional<std::string> nearest(std::string_view word, std::span<const std::string> candidates) {
   std::optional<std::string> best;

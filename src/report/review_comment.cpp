@@ -66,7 +66,7 @@ std::string finding_argument(const Finding& finding, std::size_t detail) {
   auto out = markdown::prose(text::clip(finding.body, detail)) + "\n\n";
   for (const auto& argument : finding.debate) {
     const auto words = markdown::prose(text::clip(argument.text, detail / 2));
-    out += quoted_block(fmt::format("**{}**\n{}", agents_as_markdown({argument.by}), words)) + "\n\n";
+    out += quoted_block(fmt::format("**{}:**\n{}", agents_as_markdown({argument.by}), words)) + "\n\n";
   }
   return out;
 }

@@ -69,13 +69,15 @@ void RelatedCode::scan(const std::string& path, std::string_view content) {
   const auto lines = text::lines(content);
   for (std::size_t i = 0; i < lines.size(); ++i) {
     const int line = static_cast<int>(i) + 1;
+    std::optional<std::string_view> defined;
     for (std::string_view rest = lines[i].substr(0, 400); !rest.empty();) {
       const std::string_view word = take_identifier(rest);
       if (word.empty() || !shapes_[shape_of(word)]) continue;
       const auto found = names_.find(word);
       if (found == names_.end() || found->second.times_defined > most_definitions) continue;
       Sightings& seen = found->second;
-      if (defined_name(lines[i]).data() == word.data()) {
+      if (!defined) defined = defined_name(lines[i]);
+      if (defined->data() == word.data()) {
         ++seen.times_defined;
         seen.definitions.push_back({path, line, numbered(lines, i, definition_end(lines, i, i + definition_lines))});
         continue;

@@ -52,7 +52,8 @@ struct ChannelRound {
 ChannelRound send_unsent(const Outbox& outbox, Channel channel, const NotifySettings& settings, Time began) {
   auto notices = unsent(outbox, channel, began);
   // Should Telegram throttle us, what needs a person has gone out first.
-  if (channel == Channel::telegram) std::ranges::stable_partition(notices, &Notice::is_loud);
+  if (channel == Channel::telegram)
+    std::stable_partition(notices.begin(), notices.end(), std::mem_fn(&Notice::is_loud));
   ChannelRound round;
   auto cards = outbox.cards;
   for (const Notice& notice : notices) {

@@ -13,7 +13,7 @@ const bench::Case phone_case("phone", [] {
     world.configure(fmt::format("[notify]\ntelegram_users = [{}]\n", standin::Telegram::maintainer));
   };
   const auto green_pull = [](rig::World& world) {
-    const auto opened = world.repo.open_pull();
+    auto opened = world.repo.open_pull();
     world.repo.pass_ci(opened.number);
     return opened;
   };

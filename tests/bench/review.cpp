@@ -94,18 +94,29 @@ const bench::Case history_case("history", [] {
                 static_cast<double>(old.fetched_bytes) / young.fetched_bytes, 1.1);
 });
 
-// A dry run makes the diff and packs the chunks, and asks no model.
+// A dry run makes the diff and packs the chunks, and asks no model. With no context budget it does nothing else.
 const bench::Case diff_case("diff", [] {
   const char *repo = std::getenv("BENCH_REPO"), *base = std::getenv("BENCH_BASE");
   if (!repo || !base) return;
+  const rig::TempDir folder;
+  const auto copy = rig::Checkout::clone(repo, folder / "copy", {"--shared", "--no-checkout"});
+  const auto from = rig::git(repo, {"rev-parse", base});
+  copy.git({"update-ref", "--no-deref", "HEAD", copy.head()});
+  copy.git({"remote", "remove", "origin"});
+
   const auto git = bench::measure("git diff, BENCH_REPO", [&](rig::World&) {
-    return rig::Command{{"git", "diff", fmt::format("{}...HEAD", base)}, repo};
+    return rig::Command{{"git", "diff", from + "...HEAD"}, copy.path};
   });
-  const auto ours = bench::measure("review --dry-run, BENCH_REPO", [&](rig::World& world) {
-    return world.command({"review", "--base", base, "--dry-run", "--max-cost", "10000"},
-                         {.cwd = repo, .env = {{"GITHUB_TOKEN", ""}}});
-  });
-  bench::target("Diff stage against git diff: CPU", ours.cpu_ms / git.cpu_ms, 1.5);
+  const auto plan = [&](const std::string& name, const std::string& config) {
+    rig::commit_to(copy.path, "main", {{".github/countersign.toml", config}}, "Configure");
+    return bench::measure(name, [&](rig::World& world) {
+      return world.command({"review", "--base", from, "--dry-run", "--max-cost", "10000"},
+                           {.cwd = copy.path, .env = {{"GITHUB_TOKEN", ""}}});
+    });
+  };
+  const auto diff = plan("diff and chunks, BENCH_REPO", "[review]\ncontext_tokens = 0\n");
+  plan("diff, chunks and related code, BENCH_REPO", "");
+  bench::target("Diff stage against git diff: CPU", diff.cpu_ms / git.cpu_ms, 1.5);
 });
 
 }  // namespace

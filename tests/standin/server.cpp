@@ -118,7 +118,7 @@ Response json_response(int status, const Json& body) {
   return {status, body.dump(-1, ' ', false, Json::error_handler_t::replace)};
 }
 
-Match request_to(std::string method, std::string text, std::string body_text) {
+Match request_to(const std::string& method, const std::string& text, const std::string& body_text) {
   return [=](const Request& request) {
     return (method.empty() || request.method == method) && request.path.find(text) != std::string::npos &&
            request.body.find(body_text) != std::string::npos;
@@ -260,15 +260,19 @@ void Server::after(std::function<void(const Request&, Response&)> hook) {
 }
 
 namespace {
-auto on_first_match(Match match, std::function<void()> action) {
+auto on_first_match(const Match& match, const std::function<void()>& action) {
   return [=, done = std::make_shared<std::atomic<bool>>()](const Request& request, auto&...) {
     if ((!match || match(request)) && !done->exchange(true)) action();
   };
 }
 }  // namespace
 
-void Server::once_before(Match match, std::function<void()> action) { before(on_first_match(match, action)); }
-void Server::once_after(Match match, std::function<void()> action) { after(on_first_match(match, action)); }
+void Server::once_before(const Match& match, const std::function<void()>& action) {
+  before(on_first_match(match, action));
+}
+void Server::once_after(const Match& match, const std::function<void()>& action) {
+  after(on_first_match(match, action));
+}
 
 void Server::behave() {
   const std::lock_guard lock(parts_->mutex);

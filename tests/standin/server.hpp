@@ -52,7 +52,7 @@ struct Fault {
 using Match = std::function<bool(const Request&)>;
 
 // An empty method matches any. `text` is looked for in the path, `body_text` in the body.
-Match request_to(std::string method, std::string text = "", std::string body_text = "");
+Match request_to(const std::string& method, const std::string& text = "", const std::string& body_text = "");
 
 struct Exchange {
   Request request;
@@ -86,8 +86,8 @@ class Server {
   // `before` runs ahead of faults and the handler, and may block; `after` runs ahead of the reply.
   void before(std::function<void(const Request&)> hook);
   void after(std::function<void(const Request&, Response&)> hook);
-  void once_before(Match match, std::function<void()> action);
-  void once_after(Match match, std::function<void()> action);
+  void once_before(const Match& match, const std::function<void()>& action);
+  void once_after(const Match& match, const std::function<void()>& action);
   void behave();  // forgets faults, latency and hooks
 
   std::vector<Exchange> log(const Match& match = {}) const;  // in order of completion

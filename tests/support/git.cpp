@@ -81,7 +81,7 @@ void edit_state(const Path& repository, const std::function<void(Json&)>& edit) 
 
 Checkout Checkout::init(const Path& path, const Files& files) {
   rig::git({}, {"init", "-q", "--template=", "-b", "main", path});
-  const Checkout checkout{path};
+  Checkout checkout{path};
   checkout.commit(files, "Start the project");
   return checkout;
 }

@@ -1,5 +1,7 @@
 #include "sys/git/repository.hpp"
 
+#include <git2/sys/repository.h>
+
 #include "core/text.hpp"
 #include "sys/git/handle.hpp"
 
@@ -66,9 +68,17 @@ Repository Repository::scratch() {
   start();
   Repository repository;
   repository.folder_ = std::make_shared<sys::TempDir>();
+  // git_repository_init would also probe the file system and write templates and a configuration.
+  const auto& folder = repository.folder_->path();
+  for (const auto* name : {"objects", "objects/pack", "refs"}) std::filesystem::create_directory(folder / name);
+  sys::append_file(folder / "HEAD", "ref: refs/heads/main\n");
   git_repository* raw = nullptr;
-  check(git_repository_init(&raw, repository.folder_->path().c_str(), 1), "create a scratch repository");
+  check(git_repository_open_bare(&raw, folder.c_str()), "create a scratch repository");
   repository.raw_.reset(raw, git_repository_free);
+  // The user's own git settings have no say here, and libgit2 would look at their files for each object.
+  Handle<git_config, git_config_free> no_settings;
+  check(git_config_new(no_settings.out()), "create a scratch repository");
+  check(git_repository_set_config(raw, no_settings), "create a scratch repository");
   return repository;
 }
 

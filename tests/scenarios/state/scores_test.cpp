@@ -134,6 +134,7 @@ TEST_CASE("the summary is one issue, written once a day") {
 TEST_CASE("summaries started together open one issue") {
   rig::World world;
   std::vector<std::unique_ptr<rig::Process>> runs;
+  runs.reserve(3);
   for (int i = 0; i < 3; ++i) runs.push_back(world.start({"summary", "--format", "json"}));
   int published = 0;
   for (auto& run : runs) published += run->wait().expect().json()["published"].get<bool>();

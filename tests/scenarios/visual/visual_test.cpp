@@ -16,7 +16,7 @@ std::string shop_page(const std::string& footer, const std::string& style = "") 
          footer + "</p>";
 }
 
-standin::Server::Handler pages(std::map<std::string, std::string> by_path) {
+standin::Server::Handler pages(const std::map<std::string, std::string>& by_path) {
   return [by_path](const standin::Request& request) -> standin::Response {
     const auto page = by_path.find(request.path);
     if (page == by_path.end()) return {404, "", {{"Content-Type", "text/html"}}};

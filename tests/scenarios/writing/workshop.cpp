@@ -40,7 +40,7 @@ rig::Result Order::work(rig::Env env) {
 
 rig::Command Order::publish_command(rig::Env env) const {
   env.emplace("COUNTERSIGN_DIGEST", digest);
-  const auto job = run.command({"publish", lease()}, {.name = "countersign publish", .env = env});
+  auto job = run.command({"publish", lease()}, {.name = "countersign publish", .env = env});
   download(upload, job);
   return job;
 }

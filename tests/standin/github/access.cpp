@@ -26,7 +26,7 @@ std::string from_base64(std::string text) {
 }
 
 std::string credential_in(Text authorization) {
-  const std::string value = authorization.substr(authorization.find(' ') + 1);
+  std::string value = authorization.substr(authorization.find(' ') + 1);
   if (!lower(authorization).starts_with("basic ")) return value;
   const std::string pair = from_base64(value);
   return pair.substr(pair.find(':') + 1);

@@ -8,7 +8,8 @@ namespace standin::gh {
 using Text = const std::string&;
 
 struct Refusal : std::runtime_error {
-  Refusal(int code, Text message, Json details = nullptr) : runtime_error(message), status(code), errors(details) {}
+  Refusal(int code, Text message, Json details = nullptr)
+      : runtime_error(message), status(code), errors(std::move(details)) {}
   int status;
   Json errors;
 };
@@ -92,7 +93,7 @@ Run& find_run(Repo& repo, Id id);
 Run& start_run(const Act& act, Run run);
 Job& add_job(const Act& act, Run& run, Job job);
 void finish_run(const Act& act, Run& run, Text conclusion);
-Run& run_ci(const Act& act, Run run, const Job& job);
+Run& run_ci(const Act& act, const Run& run, const Job& job);
 void start_pull_ci(const Act& act, const Pull& pull);
 
 }  // namespace standin::gh

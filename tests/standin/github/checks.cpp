@@ -86,7 +86,7 @@ void finish_run(const Act& act, Run& run, Text conclusion) {
   run_auto_merges(act);
 }
 
-Run& run_ci(const Act& act, Run wanted, const Job& job) {
+Run& run_ci(const Act& act, const Run& wanted, const Job& job) {
   Run* run = nullptr;
   for (Run& earlier : act.repo.runs) {
     if (earlier.sha == wanted.sha && earlier.workflow == wanted.workflow && earlier.app == wanted.app &&

@@ -76,7 +76,7 @@ class Hosted {
   gh::Event ci(Text sha, const gh::Job& job = {}, gh::Run run = {}) const;
   gh::Event pass_ci(int number) const { return ci(pull(number).head); }
   gh::Event fail_ci(int number, Text log = "##[error]expected 3, got 4") const;
-  gh::Id start_run(gh::Run run) const;
+  gh::Id start_run(const gh::Run& run) const;
   gh::Id start_job(gh::Id run, Text name) const;
   void finish_job(gh::Id run, gh::Id job, Text conclusion) const;
   gh::Event finish_run(gh::Id run, Text conclusion = "success") const;

@@ -10,6 +10,7 @@ namespace standin::gh {
 struct Value {
   using Fields = std::function<Value(Text field, const Json& args)>;
 
+  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): the constraint rules out a Value
   Value(auto&& plain) requires std::is_constructible_v<Json, decltype(plain)> &&
       (!std::is_same_v<std::decay_t<decltype(plain)>, Value>)
       : json(std::forward<decltype(plain)>(plain)) {}

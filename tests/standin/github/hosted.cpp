@@ -187,7 +187,7 @@ gh::Event Hosted::fail_ci(int number, Text log) const {
   return ci(pull(number).head, {.conclusion = "failure", .log = log});
 }
 
-gh::Id Hosted::start_run(gh::Run run) const { return gh::start_run(Turn(*github_, *repo_, run.by), run).id; }
+gh::Id Hosted::start_run(const gh::Run& run) const { return gh::start_run(Turn(*github_, *repo_, run.by), run).id; }
 
 gh::Id Hosted::start_job(gh::Id id, Text name) const {
   const Turn turn(*github_, *repo_, "");

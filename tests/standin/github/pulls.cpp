@@ -29,12 +29,12 @@ void follow_branch(const Act& act, Pull& pull, Text sha) {
 [[noreturn]] void unprocessable(Text reason) { throw Refusal(422, "Unprocessable Entity", Json::array({reason})); }
 
 InlineComment checked_inline(const Act& act, const Pull& pull, Text commit, const Json& fields) {
-  const InlineComment comment{fields.at("path"),
-                              fields.value("line", 0),
-                              fields.at("body"),
-                              fields.value("start_line", 0),
-                              fields.value("side", "RIGHT"),
-                              act.site.next_id()};
+  InlineComment comment{fields.at("path"),
+                        fields.value("line", 0),
+                        fields.at("body"),
+                        fields.value("start_line", 0),
+                        fields.value("side", "RIGHT"),
+                        act.site.next_id()};
   check_length("PullRequestReviewComment", comment.body);
   const auto ranges = hunks(act.repo, pull.base_sha, commit, comment.path, comment.side);
   if (!ranges) unprocessable("Path could not be resolved");

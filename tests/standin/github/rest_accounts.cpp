@@ -67,7 +67,8 @@ Response create_app_token(Call& call) {
               std::time(nullptr) + app.token_seconds};
   std::set<std::string> wanted = call.body.value("repositories", std::set<std::string>{});
   const bool all = wanted.empty();
-  for (const auto& [key, repo] : call.site.repos) {
+  for (const auto& entry : call.site.repos) {
+    const Repo& repo = entry.second;
     if (id_of(owner_of(repo)) != call.id("id") || !has_app(call.site, repo)) continue;
     if (all || std::erase_if(wanted, [&](Text name) { return lower(owner_of(repo) + "/" + name) == lower(repo.name); }))
       token.repos.insert(repo.name);

@@ -156,7 +156,7 @@ Json interpolate(const Json& value, const Json& contexts) {
   const std::string text = as_text(value);
   const std::size_t open = text.find("${{"), close = text.find("}}", open);
   if (open == std::string::npos) return value;
-  const Json result = evaluate(text.substr(open + 3, close - open - 3), contexts);
+  Json result = evaluate(text.substr(open + 3, close - open - 3), contexts);
   if (open == 0 && close + 2 == text.size()) return result;
   return text.substr(0, open) + as_text(result) + as_text(interpolate(text.substr(close + 2), contexts));
 }

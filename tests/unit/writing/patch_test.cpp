@@ -41,6 +41,7 @@ struct Project {
 
 std::vector<std::string> paths_of(const std::vector<FileEdit>& edits) {
   std::vector<std::string> paths;
+  paths.reserve(edits.size());
   for (const auto& edit : edits) paths.push_back(edit.path);
   return paths;
 }
