@@ -48,8 +48,10 @@ Turn chat_turn(const json::View& reply) {
   const auto choice = reply["choices"].at(0);
   const auto message = choice["message"];
   const auto finish = choice["finish_reason"].text();
-  if (finish == "error") choice["finish_reason"].fail_expected("\"stop\"");
-  if (finish == "length") turn.stop = Turn::Stop::cut_off;
+  // Servers have names of their own, both for a natural end and for giving up.
+  if (finish != "stop" && finish != "eos" && finish != "eos_token") turn.stop = Turn::Stop::unfinished;
+  if (finish == "tool_calls" && !message["tool_calls"].items_or_none().empty()) turn.stop = Turn::Stop::done;
+  if (finish == "length" || finish == "model_length") turn.stop = Turn::Stop::cut_off;
   if (finish == "content_filter" || !message["refusal"].str_or().empty()) turn.stop = Turn::Stop::refused;
   turn.text = message["content"].str_or();
   for (const auto& call : message["tool_calls"].items_or_none()) {

@@ -58,6 +58,7 @@ class Conversation {
       exchange_.may_call_tools = turns < attempt_.question.max_tool_turns;
       auto turn = next_turn();
       if (turn.stop == Turn::Stop::refused) stop(FailureKind::bad_answer, "refused to answer");
+      if (turn.stop == Turn::Stop::unfinished) stop(FailureKind::bad_answer, "stopped before its answer was complete");
       if (turn.stop == Turn::Stop::cut_off) {
         if (exchange_.max_tokens < wanted_tokens()) throw out_of_money(agent_, attempt_.meter.cap());
         stop(FailureKind::cut_off,

@@ -82,10 +82,12 @@ Turn responses_turn(const json::View& reply) {
       turn.calls.push_back({item["call_id"].str(), item["name"].str(), item["arguments"].str()});
     }
     if (type != "message") continue;
-    turn.text.clear();  // messages before the last are commentary
+    // Commentary can fit the schema too, and a reply may end with it.
+    const bool is_answer = item["phase"].str_or("final_answer") == "final_answer";
+    if (is_answer) turn.text.clear();
     for (const auto& part : item["content"].items()) {
       if (part["refusal"].present()) turn.stop = Turn::Stop::refused;
-      turn.text += part["text"].str_or();
+      if (is_answer) turn.text += part["text"].str_or();
     }
   }
   if (!turn.calls.empty()) turn.echo = responses_echo(output, turn.calls);

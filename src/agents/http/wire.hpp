@@ -30,7 +30,7 @@ struct ToolCall {
 };
 
 struct Turn {
-  enum class Stop { done, cut_off, refused };
+  enum class Stop { done, cut_off, refused, unfinished };
   Stop stop = Stop::done;
   std::string text;
   std::vector<ToolCall> calls;

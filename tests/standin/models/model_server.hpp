@@ -39,7 +39,20 @@ struct ModelCall {
 };
 
 struct ModelReply {
-  enum class Kind { answer, text, tool, shell, refusal, thinking_only, cut_off, error, quota, too_long, raw };
+  enum class Kind {
+    answer,
+    text,
+    tool,
+    shell,
+    refusal,
+    thinking_only,
+    cut_off,
+    unfinished,
+    error,
+    quota,
+    too_long,
+    raw
+  };
   Kind kind = Kind::text;
   nlohmann::json value;
   std::string text;
@@ -63,6 +76,7 @@ ModelReply shell(std::string command);  // through the CLI's own shell tool
 ModelReply refusal();
 ModelReply thinking_only();
 ModelReply cut_off();
+ModelReply unfinished();  // a clean review that the vendor does not mark as the final answer
 ModelReply error(int status, std::string message = "");  // in the vendor's shape, with Retry-After: 0
 ModelReply quota();
 ModelReply too_long();  // the prompt does not fit the model

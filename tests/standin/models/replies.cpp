@@ -99,6 +99,7 @@ Response messages_reply(const ModelCall& call, const ModelTurn& turn) {
   Json content = Json::array({{{"type", "thinking"}, {"thinking", ""}, {"signature", "signed"}}});
   std::string stop = turn.kind == ReplyKind::cut_off ? "max_tokens" : "end_turn";
   if (turn.kind == ReplyKind::refusal) stop = "refusal";
+  if (turn.kind == ReplyKind::unfinished) stop = "schema_enforcement_failed";
   if (!turn.text.empty()) content.push_back({{"type", "text"}, {"text", turn.text}});
   if (!turn.tool.empty()) {
     content.push_back(
@@ -132,6 +133,7 @@ Response responses_reply(const ModelCall& call, const ModelTurn& turn) {
                                                       : Json{{"type", "output_text"}, {"text", turn.text}};
     output.push_back(
         {{"type", "message"}, {"id", "msg_" + turn.serial}, {"role", "assistant"}, {"content", Json::array({part})}});
+    if (turn.kind == ReplyKind::unfinished) output.back()["phase"] = "commentary";
   }
   const Json details = {{"cached_tokens", turn.input.cache_read}, {"cache_write_tokens", turn.input.cache_write}};
   const Json usage = {{"input_tokens", turn.all_input()},
@@ -158,6 +160,7 @@ Response responses_reply(const ModelCall& call, const ModelTurn& turn) {
 Response chat_reply(const ModelCall& call, const ModelTurn& turn) {
   Json message = {{"role", "assistant"}, {"content", nullptr}};
   std::string finish = turn.kind == ReplyKind::cut_off ? "length" : "stop";
+  if (turn.kind == ReplyKind::unfinished) finish = "abort";
   if (!turn.tool.empty()) {
     const Json function = {{"name", turn.tool}, {"arguments", turn.arguments.dump()}};
     message["tool_calls"] =
@@ -243,6 +246,7 @@ ModelReply refusal() { return {.kind = ReplyKind::refusal, .text = "I cannot hel
 ModelReply thinking_only() { return {.kind = ReplyKind::thinking_only}; }
 // Whole JSON, so that a client which ignores the stop reason would take it for a clean review.
 ModelReply cut_off() { return {.kind = ReplyKind::cut_off, .text = R"({"findings":[],"earlier":[]})"}; }
+ModelReply unfinished() { return {.kind = ReplyKind::unfinished, .text = cut_off().text}; }
 ModelReply error(int status, std::string message) {
   return {.kind = ReplyKind::error,
           .text = message.empty() ? "Scripted error" : std::move(message),
