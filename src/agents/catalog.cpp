@@ -91,6 +91,10 @@ Prices prices_of(const AgentConfig& agent) {
   return agent.prices ? *agent.prices : listed_prices(model_of(agent)).value_or(unknown_prices);
 }
 
+std::int64_t prompt_tokens(const Usage& usage) {
+  return usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens;
+}
+
 Usage priced(Usage usage, const Prices& prices) {
   const auto cost = [](std::int64_t tokens, double price) { return static_cast<double>(tokens) * price / 1e6; };
   usage.cost_usd = cost(usage.input_tokens, prices.input) + cost(usage.cache_read_tokens, prices.cache_read) +

@@ -21,6 +21,8 @@ std::string effort_of(const AgentConfig& agent);
 Prices prices_of(const AgentConfig& agent);
 bool prices_are_known(const AgentConfig& agent);
 
+std::int64_t prompt_tokens(const Usage& usage);  // cached or not
+
 // Sets `cost_usd` from the tokens.
 Usage priced(Usage usage, const Prices& prices);
 

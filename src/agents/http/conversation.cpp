@@ -18,6 +18,7 @@ constexpr int usual_max_tokens = 16'000;
 constexpr int least_max_tokens = 1'000;
 constexpr int max_tries = 5;
 constexpr Seconds longest_retry_wait{120};
+constexpr std::size_t most_bytes_per_token = 8;  // code has three or four
 constexpr std::size_t max_calls_per_turn = 16;
 constexpr std::size_t max_result_bytes = 64 << 10;
 
@@ -148,12 +149,25 @@ class Conversation {
       if (const auto told = wire_.usage(reply.root()); told.output_tokens + told.input_tokens > 0) usage = told;
       auto turn = wire_.turn(reply.root());
       charge(priced(usage, prices_), hold);
+      if (provider_ == Provider::openai_chat) check_prompt_was_read(usage);
       return turn;
     } catch (const Error& error) {
       charge(priced(usage, prices_), hold);
       stop(FailureKind::bad_answer,
            fmt::format("did not answer in the {} format ({})", name_of(provider_), excerpt(error.what())));
     }
+  }
+
+  // Ollama drops much of a prompt that does not fit, and answers as usual. Only its count of tokens tells.
+  void check_prompt_was_read(const Usage& usage) const {
+    const auto& question = attempt_.question;
+    const auto bytes = question.system.size() + question.prefix.size() + question.prompt.size();
+    const auto tokens = static_cast<std::size_t>(prompt_tokens(usage));
+    if (tokens == 0 || bytes <= tokens * most_bytes_per_token) return;
+    stop(FailureKind::misconfigured,
+         fmt::format("read only {} tokens of a prompt of {} bytes; raise its server's context length "
+                     "(OLLAMA_CONTEXT_LENGTH for Ollama), or lower chunk_tokens under [review]",
+                     tokens, bytes));
   }
 
   void charge(const Usage& usage, Meter::Hold& hold) {
