@@ -49,6 +49,7 @@ constexpr auto claude_tiers =
 constexpr auto openai_efforts = std::to_array<std::string_view>({"low", "medium", "high"});
 constexpr std::string_view openai_default = "gpt-6.2-sol";
 
+constexpr std::int64_t gpt_long_context_tokens = 272'000;
 constexpr std::size_t bytes_per_token = 3;
 constexpr std::size_t usual_answer_bytes = 9000;  // reasoning included
 constexpr std::size_t cli_prompt_bytes = 30'000;  // the CLI's own instructions and tools
@@ -89,6 +90,17 @@ bool prices_are_known(const AgentConfig& agent) { return agent.prices || listed_
 
 Prices prices_of(const AgentConfig& agent) {
   return agent.prices ? *agent.prices : listed_prices(model_of(agent)).value_or(unknown_prices);
+}
+
+bool is_recent_gpt(const AgentConfig& agent) {
+  const auto model = model_of(agent);
+  return model.starts_with("gpt-5.6") || model.starts_with("gpt-6");
+}
+
+Prices prices_of_request(const AgentConfig& agent, std::int64_t input_tokens) {
+  const auto usual = prices_of(agent);
+  if (agent.prices || !is_recent_gpt(agent) || input_tokens <= gpt_long_context_tokens) return usual;
+  return {usual.input * 2, usual.output * 1.5, usual.cache_read * 2, usual.cache_write * 2};
 }
 
 std::int64_t prompt_tokens(const Usage& usage) {

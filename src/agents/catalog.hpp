@@ -21,6 +21,12 @@ std::string effort_of(const AgentConfig& agent);
 Prices prices_of(const AgentConfig& agent);
 bool prices_are_known(const AgentConfig& agent);
 
+// From GPT-5.6 on, OpenAI caches only up to breakpoints, and earlier models refuse them.
+bool is_recent_gpt(const AgentConfig& agent);
+
+// OpenAI charges more for all of a request whose prompt is long.
+Prices prices_of_request(const AgentConfig& agent, std::int64_t input_tokens);
+
 std::int64_t prompt_tokens(const Usage& usage);  // cached or not
 
 // Sets `cost_usd` from the tokens.

@@ -20,8 +20,12 @@ json::Value chat_request(const Exchange& exchange) {
   auto body = json::object({{"model", model_of(exchange.agent)}});
   auto schema = json::object({{"name", "answer"}, {"strict", true}, {"schema", schema_value(question.schema)}});
   body.set("response_format", json::object({{"type", "json_schema"}, {"json_schema", std::move(schema)}}));
-  // Servers disagree on this parameter's name and range, so it is sent only on request.
-  if (exchange.agent.max_output_tokens) body.set("max_tokens", exchange.max_tokens);
+  // OpenAI's reasoning models refuse max_tokens. Other servers disagree on its range, so it is sent only on request.
+  if (is_recent_gpt(exchange.agent) || model_of(exchange.agent).starts_with("gpt-5")) {
+    body.set("max_completion_tokens", exchange.max_tokens);
+  } else if (exchange.agent.max_output_tokens) {
+    body.set("max_tokens", exchange.max_tokens);
+  }
   if (const auto effort = effort_of(exchange.agent); !effort.empty()) body.set("reasoning_effort", effort);
   if (exchange.offers_tools()) {
     body.set(

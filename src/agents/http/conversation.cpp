@@ -41,7 +41,6 @@ class Conversation {
         agent_(attempt.agent),
         provider_(provider),
         wire_(wire_for(provider)),
-        prices_(prices_of(agent_)),
         exchange_{.agent = agent_, .question = attempt.question, .repair = attempt.repair} {}
 
   Reply run() {
@@ -106,13 +105,14 @@ class Conversation {
 
   // Sets aside the most that the request can cost. Where less is left, the answer gets fewer tokens.
   Meter::Hold pay_in_advance(std::string& body) {
-    const double input = static_cast<double>(body.size()) / 2 * std::max(prices_.input, prices_.cache_write) / 1e6;
-    const auto with_output = [&](int tokens) { return input + tokens * prices_.output / 1e6; };
+    const auto prices = prices_of_request(agent_, std::ssize(body) / 2);
+    const double input = static_cast<double>(body.size()) / 2 * std::max(prices.input, prices.cache_write) / 1e6;
+    const auto with_output = [&](int tokens) { return input + tokens * prices.output / 1e6; };
     const double most = with_output(wanted_tokens());
     auto hold = attempt_.meter.hold(with_output(std::min(least_max_tokens, wanted_tokens())), most);
     if (!hold) throw out_of_money(agent_, attempt_.meter.cap());
     if (hold->usd() < most) {
-      exchange_.max_tokens = static_cast<int>((hold->usd() - input) * 1e6 / prices_.output);
+      exchange_.max_tokens = static_cast<int>((hold->usd() - input) * 1e6 / prices.output);
       body = wire_.request(exchange_).dump();
     }
     return std::move(*hold);
@@ -148,11 +148,11 @@ class Conversation {
       if (reply["error"].present()) return std::nullopt;
       if (const auto told = wire_.usage(reply.root()); told.output_tokens + told.input_tokens > 0) usage = told;
       auto turn = wire_.turn(reply.root());
-      charge(priced(usage, prices_), hold);
+      charge(priced(usage, prices_of_request(agent_, prompt_tokens(usage))), hold);
       if (provider_ == Provider::openai_chat) check_prompt_was_read(usage);
       return turn;
     } catch (const Error& error) {
-      charge(priced(usage, prices_), hold);
+      charge(priced(usage, prices_of_request(agent_, prompt_tokens(usage))), hold);
       stop(FailureKind::bad_answer,
            fmt::format("did not answer in the {} format ({})", name_of(provider_), excerpt(error.what())));
     }
@@ -185,7 +185,6 @@ class Conversation {
   const AgentConfig& agent_;
   const Provider provider_;
   const Wire& wire_;
-  const Prices prices_;
   Exchange exchange_;
   Reply reply_;
 };

@@ -1,4 +1,4 @@
-// OpenAI's Responses API, which caches a repeated start of the prompt by itself.
+// OpenAI's Responses API.
 #include <algorithm>
 
 #include "agents/catalog.hpp"
@@ -9,8 +9,13 @@ namespace {
 
 json::Value responses_request(const Exchange& exchange) {
   const auto& question = exchange.question;
-  auto content = json::array_of(exchange.user_parts(), [](std::string_view part) {
-    return json::object({{"type", "input_text"}, {"text", part}});
+  auto content = json::array_of(exchange.user_parts(), [&](std::string_view part) {
+    auto block = json::object({{"type", "input_text"}, {"text", part}});
+    // OpenAI's own breakpoint, at the end of the input, serves only this question's later turns.
+    if (part.data() == question.prefix.data() && is_recent_gpt(exchange.agent)) {
+      block.set("prompt_cache_breakpoint", json::object({{"mode", "explicit"}}));
+    }
+    return block;
   });
   auto input = json::array();
   input.push(json::object({{"role", "user"}, {"content", std::move(content)}}));

@@ -135,7 +135,9 @@ class ModelRequestReader {
       if (tool.value("strict", false)) check_schema(tool.at("parameters"));
       call_.tools.push_back(tool.value("name", ""));
     }
-    take_text("system", body_.value("instructions", ""), true);
+    const bool by_breakpoint = call_.model.starts_with("gpt-5.6") || call_.model.starts_with("gpt-6");
+    const bool caches_any_start = call_.from_cli || !by_breakpoint;
+    take_text("system", body_.value("instructions", ""), caches_any_start);
     std::string previous;
     for (const auto& item : body_.at("input")) {
       const auto type = item.value("type", "message");
@@ -151,13 +153,18 @@ class ModelRequestReader {
       const std::string role = item.at("role");
       for (const auto& part : item.at("content")) {
         need(part.at("type") == (role == "assistant" ? "output_text" : "input_text"), "content: invalid type");
-        take_text(role, part.value("text", ""), true);
+        const bool marked = part.contains("prompt_cache_breakpoint");
+        need(!marked || by_breakpoint, "prompt_cache_breakpoint is not supported on this model");
+        take_text(role, part.value("text", ""), caches_any_start || marked || &part == &item.at("content").back());
       }
     }
   }
 
   void read_chat() {
-    only(body_, {"model", "messages", "response_format", "max_tokens", "reasoning_effort", "tools", "tool_choice"});
+    only(body_, {"model", "messages", "response_format", "max_tokens", "max_completion_tokens", "reasoning_effort",
+                 "tools", "tool_choice"});
+    need(!body_.contains("max_tokens") || !(call_.model.starts_with("gpt-5") || call_.model.starts_with("gpt-6")),
+         "Unsupported parameter: 'max_tokens' is not supported with this model");
     if (const auto format = body_.value("response_format", Json()); !format.is_null()) {
       only(format.at("json_schema"), {"name", "strict", "schema"});
       take_format(format.at("type"), format["json_schema"].at("schema"));
