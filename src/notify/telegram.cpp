@@ -46,7 +46,8 @@ std::string telegram_description(const http::Response& response) {
 
 [[noreturn]] void fail_telegram(const http::Response& response) {
   std::string detail = telegram_description(response);
-  const bool wrong_chat = response.status == 403 || text::contains(detail, "chat not found");
+  const bool wrong_chat = response.status == 403 || text::contains(detail, "chat not found") ||
+                          text::contains(detail, "upgraded to a supergroup");
   if (wrong_chat) {
     fail(ErrorKind::denied, "Telegram refused the chat ({}); check TELEGRAM_CHAT_ID, and send the bot /start from it",
          text::clip(text::one_line(sys::redact(detail)), 200));
