@@ -89,6 +89,11 @@ class Conversation {
       }
       hold.settle(0);
       const auto& said = response.error.empty() ? response.body : response.error;
+      // Some gateways refuse it for a model that takes it, and it only saves money.
+      if (tries < max_tries && exchange_.marks_prefix && text::contains(said, "prompt_cache_breakpoint")) {
+        exchange_.marks_prefix = false;
+        continue;
+      }
       const auto diagnosis = diagnose(agent_, response.status, said, key_fix(agent_, provider_));
       const auto wait = response.retry_after();
       if (!diagnosis.passing || tries == max_tries ||

@@ -12,7 +12,7 @@ json::Value responses_request(const Exchange& exchange) {
   auto content = json::array_of(exchange.user_parts(), [&](std::string_view part) {
     auto block = json::object({{"type", "input_text"}, {"text", part}});
     // OpenAI's own breakpoint, at the end of the input, serves only this question's later turns.
-    if (part.data() == question.prefix.data() && is_recent_gpt(exchange.agent)) {
+    if (exchange.marks_prefix && part.data() == question.prefix.data() && is_recent_gpt(exchange.agent)) {
       block.set("prompt_cache_breakpoint", json::object({{"mode", "explicit"}}));
     }
     return block;

@@ -17,6 +17,7 @@ struct Exchange {
   std::vector<json::Value> history;  // tool calls and results so far, in the vendor's form
   int max_tokens = 0;
   bool may_call_tools = true;
+  bool marks_prefix = true;  // with a prompt_cache_breakpoint, where the model takes one
 
   bool offers_tools() const { return agent.tools && !question.tools.empty(); }
   std::vector<std::string_view> user_parts() const;  // those that are not blank
