@@ -99,6 +99,19 @@ Receipt post_review_as(Client& poster, Client& client, const Pull& pull, const R
   }
 }
 
+// GitHub refuses a status whose description has a character of four bytes, such as an emoji in a job's name.
+std::string without_four_byte_characters(std::string_view words) {
+  std::string kept;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (static_cast<unsigned char>(words[i]) >= 0xF0) {
+      i += 3;
+    } else {
+      kept += words[i];
+    }
+  }
+  return kept;
+}
+
 }  // namespace
 
 Receipt post_review(Client& client, const Pull& pull, const Review& review,
@@ -148,7 +161,7 @@ void resolve_threads(Client& client, const Pull& pull, const std::vector<std::st
 }
 
 void set_status(Client& client, const Pull& pull, CheckResult result, std::string_view text, const std::string& url) {
-  const auto description = text::clip(text::one_line(sys::redact(text)), 140);
+  const auto description = text::clip(text::one_line(without_four_byte_characters(sys::redact(text))), 140);
   if (pull.our_status == result && pull.our_status_text == description) return;
   const char* state = result == CheckResult::passed ? "success" : result == CheckResult::failed ? "failure" : "pending";
   auto body = json::object({{"state", state}, {"context", status_context}, {"description", description}});
