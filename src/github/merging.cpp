@@ -14,6 +14,7 @@ namespace {
 struct MergeState {
   bool open = false;
   bool same_head = false;
+  bool rules_met = false;
   bool queued = false;
   bool auto_merge = false;
   std::optional<Sha> commit;  // once merged
@@ -25,6 +26,7 @@ MergeState read_merge_state(Client& client, const Pull& pull) {
   const auto node = reply["data"]["repository"]["pullRequest"];
   MergeState state{.open = node["state"].text() == "OPEN",
                    .same_head = node["headRefOid"].sha() == pull.head,
+                   .rules_met = text::is_one_of(node["mergeStateStatus"].text(), {"CLEAN", "UNSTABLE", "HAS_HOOKS"}),
                    .queued = node["isInMergeQueue"].boolean(),
                    .auto_merge = node["autoMergeRequest"].present()};
   if (node["state"].text() == "MERGED" && node["mergeCommit"].present()) {
@@ -126,6 +128,8 @@ MergeResult arm_auto_merge(Client& client, const Pull& pull, MergeMethod method,
   const auto state = read_merge_state(client, pull);
   if (auto result = settled_by_record(state)) return *result;
   if (state.queued || state.auto_merge) return {MergeOutcome::armed};
+  // It can show as blocked for a moment after our own status, and auto-merge refuses what could merge now.
+  if (state.rules_met && !rules.merge_queue) return {MergeOutcome::moved, "the branch rules have just been met"};
   return {MergeOutcome::refused, refusals.empty() ? "GitHub did not turn auto-merge on" : text::join(refusals, "; ")};
 }
 
