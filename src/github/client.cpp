@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "github/app_tokens.hpp"
 #include "github/exchange.hpp"
+#include "sys/env.hpp"
 #include "sys/secrets.hpp"
 
 namespace cs::github {
@@ -33,20 +34,16 @@ json::Document reply_document(const http::Response& reply) {
 }  // namespace
 
 struct Client::Parts {
-  struct Collaborators {
-    std::map<std::string, bool> can_write;
-    bool whole = false;  // a login that is not listed has no access
-  };
-
   Credentials credentials;
   bool dry_run = false;
   Urls urls = find_urls();
   std::unique_ptr<AppTokens> app;
   std::unique_ptr<Client> reviewer;
+  std::unique_ptr<Client> checks_reader;
 
   std::mutex mutex;  // for the two below
   std::string login;
-  std::map<RepoName, Collaborators> collaborators;
+  std::map<RepoName, std::map<std::string, bool>> can_write;  // by login
 
   std::string token(const RepoName& repo) const { return app ? app->token(repo) : credentials.secret; }
 
@@ -73,6 +70,9 @@ Client::Client(bool dry_run) : Client(required_credentials(), dry_run) {
   if (auto reviewer = find_reviewer_credentials()) {
     parts_->reviewer = std::make_unique<Client>(std::move(*reviewer), dry_run);
   }
+  if (auto job = find_checks_credentials(parts_->credentials)) {
+    parts_->checks_reader = std::make_unique<Client>(std::move(*job), dry_run);
+  }
 }
 
 Client::~Client() = default;
@@ -81,6 +81,12 @@ bool Client::dry_run() const { return parts_->dry_run; }
 TokenKind Client::token_kind() const { return parts_->credentials.kind; }
 Client* Client::reviewer() { return parts_->reviewer.get(); }
 std::string Client::token(const RepoName& repo) { return parts_->token(repo); }
+
+Client& Client::checks_reader(const RepoName& repo) {
+  // A job's token reaches its own repository alone.
+  const bool use_job = parts_->checks_reader && text::iequals(repo.str(), sys::env("GITHUB_REPOSITORY").value_or(""));
+  return use_job ? *parts_->checks_reader : *this;
+}
 
 git::Remote Client::remote(const RepoName& repo) {
   return {fmt::format("{}/{}.git", parts_->urls.server, repo), token(repo)};
@@ -173,19 +179,13 @@ json::Document Client::mutate(const RepoName& repo, std::string_view text, json:
 void Client::note_collaborators(const RepoName& repo, const json::View& connection) {
   if (!connection.present()) return;  // only tokens that can push may list them
   const std::lock_guard lock(parts_->mutex);
-  auto& known = parts_->collaborators[repo];
-  bool whole = !connection["pageInfo"]["hasNextPage"].boolean();
+  auto& known = parts_->can_write[repo];
   for (const auto& edge : connection["edges"].items_or_none()) {
-    if (!edge["node"].present()) {
-      whole = false;
-      continue;
-    }
+    if (!edge["node"].present()) continue;
     const auto permission = edge["permission"].text();
-    known.can_write[text::lower(edge["node"]["login"].text())] =
+    known[text::lower(edge["node"]["login"].text())] =
         permission == "WRITE" || permission == "MAINTAIN" || permission == "ADMIN";
   }
-  // Every repository has an administrator, so an empty list is one that we were not shown.
-  known.whole = whole && !known.can_write.empty();
 }
 
 bool Client::can_write(const RepoName& repo, const std::string& login) {
@@ -193,14 +193,14 @@ bool Client::can_write(const RepoName& repo, const std::string& login) {
   if (name.empty() || name.ends_with("[bot]")) return false;
   {
     const std::lock_guard lock(parts_->mutex);
-    const auto& known = parts_->collaborators[repo];
-    if (const auto found = known.can_write.find(name); found != known.can_write.end()) return found->second;
-    if (known.whole) return false;
+    const auto& known = parts_->can_write[repo];
+    if (const auto found = known.find(name); found != known.end()) return found->second;
   }
+  // The list can leave out members of an organisation whom the token may not see.
   const auto reply = find(repo, fmt::format("/collaborators/{}/permission", http::encode(name)));
   const auto permission = reply ? (*reply)["permission"].str() : "none";
   const std::lock_guard lock(parts_->mutex);
-  return parts_->collaborators[repo].can_write[name] = permission == "write" || permission == "admin";
+  return parts_->can_write[repo][name] = permission == "write" || permission == "admin";
 }
 
 }  // namespace cs::github

@@ -47,6 +47,8 @@ class Client {
   bool pushes_start_ci() const { return token_kind() != TokenKind::actions; }
   // The identity that posts reviews, or null where none is configured.
   Client* reviewer();
+  // For reads that include check runs: this client, unless only the job's token may see them.
+  Client& checks_reader(const RepoName& repo);
 
   // Who we are: lower case, a bot with "[bot]". Free after any query that selects `viewer { login }`.
   std::string login(const RepoName& repo);
@@ -79,7 +81,7 @@ class Client {
   json::Document mutate(const RepoName& repo, std::string_view text, json::Value variables);
 
   // Real permission, as of this run; a bot never has it. At most one request for each login, and
-  // none after a pull request of a repository with up to 100 collaborators has been observed.
+  // none for a collaborator who was listed with a pull request.
   bool can_write(const RepoName& repo, const std::string& login);
   void note_collaborators(const RepoName& repo, const json::View& connection);
 

@@ -63,6 +63,14 @@ std::optional<Credentials> find_reviewer_credentials() {
   return first_token({"COUNTERSIGN_REVIEWER_TOKEN", "MAESTRO_REVIEWER_GH_TOKEN"});
 }
 
+std::optional<Credentials> find_checks_credentials(const Credentials& main) {
+  if (!main.secret.starts_with("github_pat_") || !sys::in_actions()) return std::nullopt;
+  auto token = first_token({"GITHUB_TOKEN", "GH_TOKEN"});
+  if (!token || !is_job_token(token->secret)) return std::nullopt;
+  token->kind = TokenKind::actions;
+  return token;
+}
+
 Urls find_urls() {
   Urls urls{sys::env_url("GITHUB_SERVER_URL", ""), sys::env_url("GITHUB_API_URL", ""),
             sys::env_url("GITHUB_GRAPHQL_URL", "")};

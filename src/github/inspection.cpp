@@ -69,7 +69,8 @@ std::vector<std::string> missing_permissions(Client& client, const RepoName& rep
       return level == "write" || level == need.level;
     }
     if (need.probe.empty()) return may_push(client, repo);
-    return !is_withheld(client.send(repo, {.path = need.probe + "?per_page=1"}), fmt::format("read {}", repo));
+    auto& reader = need.name == "checks" ? client.checks_reader(repo) : client;
+    return !is_withheld(reader.send(repo, {.path = need.probe + "?per_page=1"}), fmt::format("read {}", repo));
   };
   std::vector<std::string> missing;
   for (const auto& need : needs) {

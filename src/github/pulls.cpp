@@ -11,6 +11,7 @@ namespace cs::github {
 namespace {
 
 constexpr std::size_t pulls_per_query = 25;
+constexpr std::size_t pulls_per_light_query = 5;
 constexpr int most_further_pages = 50;
 
 // "repository/pullRequests/nodes/3/commits/"
@@ -29,11 +30,18 @@ bool spares_other_pulls(const json::View& error) {
   return path.starts_with("repository/p") && (depth > 2 || error["type"].str_or() == "NOT_FOUND");
 }
 
+// An issue that it closes may be in a repository that we cannot see, and a private App is hidden
+// from other Apps even where its checks are not.
+bool is_dispensable(const json::View& error) {
+  const auto path = error_path(error);
+  return text::contains(path, "/closingIssuesReferences/") ||
+         (text::contains(path, "/checkSuites/") && path.ends_with("/app/"));
+}
+
 void require_whole_pull(const json::Document& reply, const std::string& place) {
   for (const auto& error : reply["errors"].items_or_none()) {
     const auto path = error_path(error);
-    // It may close an issue in a repository that we cannot see.
-    if (!path.starts_with(place) || text::contains(path, "/closingIssuesReferences/")) continue;
+    if (!path.starts_with(place) || is_dispensable(error)) continue;
     fail(ErrorKind::denied, "GitHub withheld its {}: {}. `countersign doctor` checks the token's permissions",
          path.substr(place.size(), path.size() - place.size() - 1), error["message"].str_or());
   }
@@ -67,9 +75,10 @@ class PullPages {
   }
 
   json::View next(std::string_view name, std::string_view cursor) {
-    replies_.push_back(
-        client_.query(pull_.subject.repo, query_text("more_of_pull"),
-                      json::object({{"number", pull_.subject.number}, {"after", cursor}, {name, true}})));
+    replies_.push_back(client_.checks_reader(pull_.subject.repo)
+                           .query(pull_.subject.repo, query_text("more_of_pull"),
+                                  json::object({{"number", pull_.subject.number}, {"after", cursor}, {name, true}}),
+                                  is_dispensable));
     auto pull = replies_.back()["data"]["repository"]["pullRequest"];
     if (head_commit(pull)["oid"].sha() != pull_.head) fail(ErrorKind::transient, "it was pushed to while being read");
     return pull;
@@ -159,7 +168,7 @@ Pull read_pull(Client& client, const RepoName& repo, const GitHubSettings& setti
 }
 
 json::Document query_pulls(Client& client, const RepoName& repo, std::string_view text, json::Value variables) {
-  auto reply = client.query(repo, text, std::move(variables), spares_other_pulls);
+  auto reply = client.checks_reader(repo).query(repo, text, std::move(variables), spares_other_pulls);
   client.note_collaborators(repo, reply["data"]["repository"]["collaborators"]);
   return reply;
 }
@@ -175,10 +184,23 @@ bool has_pull(const json::Document& reply, const std::string& field) {
   reply["data"]["repository"][field].fail_expected("a pull request");
 }
 
+// GitHub ends a query after ten seconds, or when it takes too much memory. Then `size` shrinks.
+json::Document query_open_page(Client& client, const RepoName& repo, const std::optional<std::string>& cursor,
+                               std::size_t& size) {
+  for (;;) {
+    try {
+      return query_pulls(client, repo, query_text("open_pulls"), json::object({{"first", size}, {"after", cursor}}));
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::transient || size == pulls_per_light_query) throw;
+      size = pulls_per_light_query;
+    }
+  }
+}
+
 void list_open_pulls(Client& client, const GitHubSettings& settings, OpenPulls& open) {
-  const auto text = query_text("open_pulls");
+  auto size = pulls_per_query;
   for (std::optional<std::string> cursor;;) {
-    const auto reply = query_pulls(client, open.repo, text, json::object({{"after", cursor}}));
+    const auto reply = query_open_page(client, open.repo, cursor, size);
     const auto repository = reply["data"]["repository"];
     if (!cursor) open.info = read_repo_info(open.repo, repository);
     int index = 0;

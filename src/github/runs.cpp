@@ -38,7 +38,8 @@ std::string job_log(Client& client, const RepoName& repo, const Check& check) {
 
 std::string failure_annotations(Client& client, const RepoName& repo, const Check& check) {
   std::string result;
-  const auto reply = client.find(repo, fmt::format("/check-runs/{}/annotations?per_page=100", check.check_run_id));
+  const auto reply =
+      client.checks_reader(repo).find(repo, fmt::format("/check-runs/{}/annotations?per_page=100", check.check_run_id));
   if (!reply) return result;
   for (const auto& note : reply->root().items()) {
     if (note["annotation_level"].str_or() != "failure") continue;
