@@ -65,6 +65,17 @@ std::map<std::string, std::string> read_by_area(const Fields& areas) {
 
 tickets::Role read_role(const Fields& role) { return {role.text("runtime"), role.text("model")}; }
 
+// Unknown keys are other tools', but one of these misspelt would switch a guard off in silence.
+void refuse_delivery_slips(const Fields& delivery, const sys::Path& file) {
+  const std::vector<std::string> known{"enabled", "coordination", "checks"};
+  for (const auto& member : delivery.members()) {
+    const auto meant = text::nearest(member.first, known);
+    if (!meant || delivery[*meant].present()) continue;
+    fail(ErrorKind::invalid, "{}: delivery has the key \"{}\". Did you mean \"{}\"?", file.string(), member.first,
+         *meant);
+  }
+}
+
 }  // namespace
 
 bool is_blank(const std::optional<std::string>& file) { return !file || text::trim(text::without_bom(*file)).empty(); }
@@ -125,6 +136,7 @@ tickets::Project read_project(const Location& location) {
   const Fields roles = root.object("crossReview");
   const Fields model = root.object("model");
   const Fields delivery = root.object("delivery");
+  refuse_delivery_slips(delivery, location.config);
   const json::View coordination = delivery["coordination"];
   return {
       .dev = read_role(roles.object("dev")),

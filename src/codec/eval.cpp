@@ -36,7 +36,8 @@ RecordedPull read_recorded_pull(const json::View& entry) {
 void allow_eval_keys(const json::View& object, const std::vector<std::string>& keys) {
   for (const auto& member : object.members()) {
     if (std::find(keys.begin(), keys.end(), member.first) != keys.end()) continue;
-    object.fail_expected(fmt::format("only the keys {} (not \"{}\")", text::join(keys, ", "), member.first));
+    fail(ErrorKind::invalid, "Unknown key \"{}\". The keys here are: {}.", text::clip(member.first, 80),
+         text::join(keys, ", "));
   }
 }
 

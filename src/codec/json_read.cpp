@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "codec/json.hpp"
+#include "codec/json_syntax.hpp"
 #include "core/text.hpp"
 
 namespace cs::json {
@@ -46,7 +47,9 @@ Document::Document(std::string_view text, std::string name, ErrorKind kind) {
   if (error == simdjson::DEPTH_ERROR) fail(kind, "{} is nested deeper than {} levels.", parsed->name, max_depth);
   if (error != simdjson::SUCCESS) {
     const std::string_view message = simdjson::error_message(error);
-    fail(kind, "{} is not valid JSON: {}", parsed->name, text::trim(message.substr(message.find(':') + 1)));
+    const auto located = kind == ErrorKind::invalid ? locate_syntax_error(text) : std::nullopt;  // a person's file
+    fail(kind, "{} is not valid JSON: {}", parsed->name,
+         located.value_or(std::string(text::trim(message.substr(message.find(':') + 1)))));
   }
   parsed_ = std::move(parsed);
 }

@@ -1,6 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "codec/json.hpp"
+#include "codec/json_syntax.hpp"
+#include "core/text.hpp"
 
 namespace cs::json {
 
@@ -66,6 +68,17 @@ Value& Value::push(Value value) {
 
 std::string Value::dump() const { return node_->dump(-1); }
 std::string Value::pretty() const { return node_->dump(2) + "\n"; }
+
+std::optional<std::string> locate_syntax_error(std::string_view text) {
+  try {
+    // The callback keeps no values, so any size or depth is safe.
+    const auto nothing = nlohmann::ordered_json::parse(std::string(text), [](int, auto, auto&) { return false; });
+  } catch (const nlohmann::ordered_json::exception& error) {
+    const std::string_view message = error.what();
+    return text::clip(text::trim(message.substr(message.find(']') + 1)), 300);
+  }
+  return std::nullopt;
+}
 
 Value object(std::initializer_list<Member> members) {
   auto result = Value::empty_object();

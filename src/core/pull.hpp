@@ -90,7 +90,6 @@ struct Pull {
   std::string title;
   std::string body;
   std::string author;
-  bool author_is_bot = false;
   std::string head_ref;
   std::string base_ref;
   Sha head;

@@ -112,7 +112,6 @@ Pull read_pull_fields(const RepoName& repo, const json::View& node) {
   pull.title = node["title"].str();
   pull.body = node["body"].str_or();
   pull.author = actor_login(node["author"]);
-  pull.author_is_bot = pull.author.ends_with("[bot]");
   pull.head_ref = node["headRefName"].str();
   pull.base_ref = node["baseRefName"].str();
   pull.head = node["headRefOid"].sha();

@@ -98,6 +98,7 @@ void enter_worktree(const Desk& desk) {
 
 Delivery claim_delivery(const Arguments& /*arguments*/, const Desk& desk) {
   require_eligible(desk.job);
+  if (!desk.session.dry_run()) desk.session.home();  // the worktree needs it, so fail before the claim
   Delivery delivery = desk.ledger.claim(desk.job.branch());
   if (!desk.session.dry_run()) enter_worktree(desk);
   return delivery;

@@ -53,13 +53,20 @@ TEST_CASE_METHOD(AgentBench, "a model that keeps calling tools has to answer in 
   CHECK(models.calls().size() == (obeys ? 3 : 6));
 }
 
+TEST_CASE_METHOD(AgentBench, "an answer to a prompt that the server cut short never passes") {
+  models.script("", "",
+                {reply::raw(200, R"({"choices":[{"finish_reason":"stop","message":{"content":"{\"findings\":[]}"}}],)"
+                                 R"("usage":{"prompt_tokens":1}})")});
+  CHECK_THAT(outcome(ask(agent("local"))), StartsWith("misconfigured"));
+}
+
 TEST_CASE_METHOD(AgentBench, "an unusable answer gets one repair, and never passes") {
   const std::string name = GENERATE("claude", "codex", "local");
   const auto config = agent(name);
   for (const auto& bad : {reply::text(""), reply::refusal(), reply::text("<html>Oops</html>"), reply::thinking_only(),
                           reply::text("No blockers, LGTM"), reply::text(R"({"findings":[)"), reply::text("[]"),
                           reply::text(R"({"findings":"none"})"), reply::raw(200, "<html>Sign in</html>"),
-                          reply::raw(200, "{}"), reply::raw(200, "")}) {
+                          reply::raw(200, "{}"), reply::raw(200, ""), reply::unfinished()}) {
     INFO(bad.text);
     models.forget_calls();
     models.script(name, "", {bad});

@@ -95,8 +95,8 @@ TEST_CASE("a dispatcher with only the job's token says what to add") {
 TEST_CASE("guard: bots") {
   Hub hub;
   const auto number = hub.product.open_pull().number;
-  CHECK(hub.forward(hub.product.comment(number, "/rework it", "helper[bot]")).empty());
-  CHECK(hub.forward(hub.product.review(number, "REQUEST_CHANGES", "REWORK", "helper[bot]")).empty());
+  CHECK(hub.forward(hub.product.comment(number, "/rework it", "other[bot]")).empty());
+  CHECK(hub.forward(hub.product.review(number, "REQUEST_CHANGES", "REWORK", "other[bot]")).empty());
   CHECK(hub.forward(hub.product.comment(number, "/rework it")).size() == 1);
 }
 

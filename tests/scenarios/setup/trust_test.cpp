@@ -41,7 +41,7 @@ TEST_CASE("with an App, a receipt posted by a job's token does not count") {
 TEST_CASE("a command counts only in its writer's own words") {
   Reviewed world;
   const auto comment = world.repo.comment(world.number, "Looks fine");
-  world.repo.edit_comment(comment.id, "/hold", "helper[bot]");
+  world.repo.edit_comment(comment.id, "/hold", "other[bot]");
   world.repo.comment(world.number, "/hold", "triager");
   world.repo.comment(world.number,
                      "<!-- countersign:relay:k -->\n<!-- countersign:command "

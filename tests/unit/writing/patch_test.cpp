@@ -131,7 +131,7 @@ TEST_CASE("a damaged upload is an error or a change that spares what is protecte
       "hosts", "up", "here", ".",       "",          "a\\b",   std::string("a\0b", 3)};
   const std::vector<std::string> noise{"",        "\"",   "null",   "-1e999", "[[[[", "}",
                                        "\\u0000", "\xff", "120000", "160000", "=",    "{\"verdict\":1}"};
-  const char* size = std::getenv("COUNTERSIGN_FUZZ_RUNS");
+  const char* size = std::getenv("COUNTERSIGN_FUZZ");
   std::mt19937 random(4);
   const auto path = [&] {
     auto joined = pieces[random() % pieces.size()];
