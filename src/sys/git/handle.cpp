@@ -12,7 +12,9 @@ void start() {
 }
 
 void check(int result, std::string_view doing, ErrorKind kind) {
-  if (result < 0) fail(kind, "Could not {}: {}", doing, git_error_last()->message);
+  if (result >= 0) return;
+  const git_error* error = git_error_last();  // null before libgit2 1.8, where none was set
+  fail(kind, "Could not {}: {}", doing, error != nullptr ? error->message : "libgit2 gave no reason");
 }
 
 git_oid to_oid(const Sha& sha) {

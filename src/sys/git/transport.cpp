@@ -1,6 +1,5 @@
 #include "sys/git/transport.hpp"
 
-#include <git2/sys/errors.h>
 #include <git2/sys/transport.h>
 #include <unistd.h>
 
@@ -122,7 +121,6 @@ int read_reply(git_smart_subtransport_stream* stream, char* buffer, std::size_t 
     if (!exchange.reply) perform(exchange, transport);
   } catch (const Error& error) {
     transport.context->failure = error;
-    git_error_set_str(GIT_ERROR_NET, error.what());
     return GIT_ERROR;
   }
   const auto count = pread(fileno(exchange.reply.get()), buffer, std::min(size, exchange.end - exchange.offset),

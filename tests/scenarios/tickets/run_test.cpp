@@ -230,3 +230,9 @@ TEST_CASE("a closed pull request stops a resumed run, and a fresh one opens anot
   CHECK(world.repo.pull(2).head == world.repo.pull(1).head);
   CHECK(world.developer_runs() == 1);
 }
+
+TEST_CASE("a misspelt delivery key does not turn the guard off") {
+  const TicketWorld world(rig::Json{{"enable", true}});
+  CHECK(world.go().expect(2).says("Did you mean \"enabled\"?"));
+  CHECK(world.developer_runs() == 0);
+}

@@ -21,11 +21,22 @@ struct TicketWorld : rig::World {
                          {"board/data.json", R"({"epics": [], "tickets": [{"id": "T-042", "name": "Add up the cart",
                             "desc": "Sum the prices.", "area": "shop", "status": "todo", "swag": "S"}]})"},
                          {".github/countersign.toml",
-                          toml +
-                              "\n[agents.claude]\n[agents.codex]\n[agents.script]\nruntime = 'command'\n"
-                              "command = ['sh', '" +
-                              (dir / "developer.sh").string() + "']\n"}});
+                          toml + "\n[agents.claude]\n[agents.codex]\n[agents.script]\n" + developer_runtime()}});
     checkout = clone();
+  }
+
+  // With COUNTERSIGN_REAL_DEVELOPER=1 the real claude runs the script in its shell, a second or two for each turn.
+  std::string developer_runtime() {
+    const auto script = (dir / "developer.sh").string();
+    if (rig::sweep_size("COUNTERSIGN_REAL_DEVELOPER", 0) == 0)
+      return "command = ['sh', '" + script + "']\nruntime = 'command'\n";
+    install("claude");
+    models.script_with("claude", "develop", [this, script](const standin::ModelCall& call) {
+      if (call.turn > 0) return standin::reply::text("Done.");
+      rig::write_file(dir / "prompt", call.prompt);
+      return standin::reply::shell("sh " + script + " < " + (dir / "prompt").string());
+    });
+    return "runtime = 'claude'\nsandbox = false\n";  // the script writes its log outside the tree
   }
 
   void developer(const std::string& script) const {

@@ -1,7 +1,7 @@
 // Real Chromium, on pages served from loopback.
 #include <catch2/catch_test_macros.hpp>
 
-#include "support/world.hpp"
+#include "support/actions/actions.hpp"
 
 namespace {
 
@@ -118,6 +118,20 @@ TEST_CASE("after a rework the sites come from deployments, and a broken picture 
   INFO(body);
   CHECK(rig::contains(body, "`/` on desktop: "));
   CHECK(rig::contains(body, "`/` on phone: The screenshot is not a valid PNG"));
+}
+
+TEST_CASE("the shipped workflow carries the pictures from the job that cannot write to the one that posts") {
+  standin::Server live(pages({{"/", shop_page("Home")}}));
+  standin::Server preview(pages({{"/", shop_page("Home, changed")}}));
+  rig::World world;
+  world.configure(browser_setting() + "before_url = '" + live.url() + "'\nafter_url = '" + preview.url() + "'\n");
+  const auto opened = world.repo.open_pull();
+  rig::Actions actions(world);
+  world.repo.comment(opened.number, "/visual");
+  actions.settle();
+  INFO(actions.jobs);
+  CHECK(actions.jobs.size() == 2);
+  CHECK(rig::occurrences(screenshots_comment(world, opened.number), "<img") == 6);
 }
 
 TEST_CASE("a missing browser or preview gives a reason in one comment, and the merge goes ahead") {
