@@ -37,7 +37,7 @@ std::string sha256_hex(std::string_view data) {
 }
 
 std::string random_hex(std::size_t digits) {
-  std::random_device random("/dev/urandom");
+  std::random_device random("getentropy");
   std::string result;
   while (result.size() < digits) result += fmt::format("{:08x}", random());
   return result.substr(0, digits);
