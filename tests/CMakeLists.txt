@@ -53,6 +53,4 @@ foreach(kind unit scenarios)
 endforeach()
 
 # These also drive the adapter in their own process, against the real CLIs.
-if(TARGET scenarios_agents)
-  target_link_libraries(scenarios_agents PRIVATE cs_agents)
-endif()
+target_link_libraries(scenarios_agents PRIVATE cs_agents)
