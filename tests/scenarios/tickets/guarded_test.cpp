@@ -56,7 +56,7 @@ TEST_CASE("guarded delivery keeps QA, review and CI apart, and closes only on ac
   world.delivery("close", {"--evidence", "released in 1.4"}).expect();
   world.check_landed();
   CHECK(rig::contains(world.tickets("archive.json")[0]["evidence"].get<std::string>(), "right on staging"));
-  CHECK(world.models.calls().size() == 1);
+  CHECK(world.models.calls("codex").size() == 1);
 }
 
 TEST_CASE("failed QA and failed acceptance each reopen repair on the same ticket") {
@@ -135,7 +135,7 @@ TEST_CASE("a delivery can be driven by its commands, and only a whole report for
   CHECK(world.repo.pull(1).head == record["head"]);
 }
 
-TEST_CASE("a dispatch of unknown fate blocks every clone until there is evidence that it stopped") {
+TEST_CASE("a dispatch of unknown fate blocks every clone until there is evidence that it stopped", "[signals]") {
   GuardedWorld world("git");
   const auto child = world.dir / "child";
   world.developer("sleep 600 > /dev/null 2>&1 & echo $! > " + child.string() + "; wait");

@@ -87,7 +87,7 @@ TEST_CASE("a kill after any request of a run with a repair is survived") {
   }
 }
 
-TEST_CASE("a killed developer's work is continued, not trusted") {
+TEST_CASE("a killed developer's work is continued, not trusted", "[signals]") {
   TicketWorld world;
   world.developer(
       "test -f half.txt || { echo half > half.txt; git add -A; git -c user.name=a -c user.email=a@b commit -qm x; }\n" +
@@ -120,7 +120,7 @@ TEST_CASE("a kill between the archive and the board leaves one ticket") {
   resume_and_check(world);
 }
 
-TEST_CASE("Ctrl-C and --timeout stop the agent and leave the ticket resumable") {
+TEST_CASE("Ctrl-C and --timeout stop the agent and leave the ticket resumable", "[signals]") {
   TicketWorld world;
   world.developer(kill_once(world, "INT"));
   CHECK(run_until_killed(world, whole_run).expect(3).says("countersign run T-042 --resume"));
