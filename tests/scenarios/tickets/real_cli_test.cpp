@@ -1,3 +1,8 @@
+#include <unistd.h>
+
+#include <catch2/generators/catch_generators.hpp>
+#include <fstream>
+
 #include "scenarios/tickets/ticket_world.hpp"
 
 namespace {
@@ -9,6 +14,16 @@ void route_to_real_clis(TicketWorld& world, const std::string& dev, const std::s
       .run({"ticket", "set-routing", "T-042", "--dev-runtime", dev, "--dev-model", "haiku", "--reviewer-runtime",
             reviewer, "--reviewer-model", "opus"})
       .expect();
+}
+
+bool runs_with_argument(const std::string& argument) {
+  for (const auto& process : std::filesystem::directory_iterator("/proc")) {
+    std::ifstream words(process.path() / "cmdline");
+    for (std::string word; std::getline(words, word, '\0');) {
+      if (word == argument) return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -55,4 +70,18 @@ TEST_CASE("the real claude on another model may review claude's work, and resume
   world.go({"--resume", "--auto-merge"}).expect();
   world.check_landed();
   CHECK(rig::contains(world.models.calls("claude", "findings").at(0).model, "opus"));
+}
+
+TEST_CASE("Ctrl-C also ends the command in a real CLI's shell, which has a process group of its own") {
+  TicketWorld world;
+  const std::string dev = GENERATE("claude", "codex");
+  route_to_real_clis(world, dev, dev == "claude" ? "codex" : "claude");
+  const auto seconds = "600." + std::to_string(::getpid());
+  world.models.develop(dev, {"sleep " + seconds});
+  const auto process = world.start({"run", "T-042"});
+  rig::wait_until([&] { return runs_with_argument(seconds) || !process->running(); });
+  process->signal(SIGINT);
+  CHECK(process->wait().expect(3).says("--resume"));
+  rig::wait_until([&] { return !runs_with_argument(seconds); });
+  CHECK(world.status() == "in-progress");
 }

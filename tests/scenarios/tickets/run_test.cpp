@@ -35,7 +35,7 @@ TEST_CASE("a ticket stops at approval, says how to land it, and lands with --aut
   world.check_landed();
   CHECK(world.developer_runs() == 1);
   CHECK(world.test_runs() == 2);
-  CHECK(world.models.calls().size() == 1);
+  CHECK(world.models.calls("codex").size() == 1);
   CHECK(world.go({"--resume"}).expect().says("done and archived"));
 }
 
