@@ -34,6 +34,10 @@ Pull Pass::look(const Subject& subject) {
   return pull;
 }
 
+void Pass::keep(const std::vector<WorkOrder>& orders) {
+  report_.orders.insert(report_.orders.end(), orders.begin(), orders.end());
+}
+
 Standing Pass::advance(const Subject& subject, const std::optional<Sha>& expected_head) {
   auto pull = look(subject);
   for (int looks = 1; expected_head && pull.head != *expected_head && looks < 3; ++looks) {
@@ -108,7 +112,7 @@ std::optional<Decision> Pass::review(const Pull& pull, const Decision& decision)
   const auto change = fmt::format("{} {} {}", pull.subject, pull.head, pull.base_ref);
   if (!options_.may_review || !reviewed_.insert(change).second) return decision;
   auto outcome = review_pull(session_, pull, options_.review);
-  report_.orders.insert(report_.orders.end(), outcome.orders.begin(), outcome.orders.end());
+  keep(outcome.orders);
   if (!outcome.review) return outcome.instead;
   if (outcome.review->verdict == Verdict::incomplete) {
     note_failure(
@@ -142,7 +146,7 @@ std::optional<Decision> Pass::merge(const Pull& pull, const Decision& decision) 
 Decision Pass::rework(const Pull& pull, const Decision& decision) {
   if (!may_claim_writing()) return decision;
   const auto claimed = claim_rework(session_, pull);
-  report_.orders.insert(report_.orders.end(), claimed.orders.begin(), claimed.orders.end());
+  keep(claimed.orders);
   if (!claimed.orders.empty()) return {Phase::rework, claimed.reason};
   const auto now = decide_now(session_, pull);
   return now.action == Action::rework ? Decision{Phase::paused, claimed.reason} : now;
@@ -168,14 +172,14 @@ Standing Pass::rest(Pull pull, Decision decision) {
 void Pass::route(const Subject& issue) {
   session_.require_served(issue.repo);
   const auto claimed = route_issue(session_, issue);
-  report_.orders.insert(report_.orders.end(), claimed.orders.begin(), claimed.orders.end());
+  keep(claimed.orders);
   note(claimed.reason);
 }
 
 void Pass::route_waiting() {
   if (!may_claim_writing()) return;
   const auto claimed = route_waiting_issues(session_, session_.served());
-  report_.orders.insert(report_.orders.end(), claimed.orders.begin(), claimed.orders.end());
+  keep(claimed.orders);
   if (!claimed.reason.empty()) note(claimed.reason);
 }
 

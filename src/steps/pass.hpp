@@ -53,6 +53,7 @@ class Pass {
  private:
   bool may_claim_writing() const { return options_.may_write && session_.run(); }
   Pull look(const Subject& subject);
+  void keep(const std::vector<WorkOrder>& orders);
   void mirror(const Pull& pull, const Decision& decision);
   // Nothing where the world has changed and must be observed again; else where the pull request rests.
   std::optional<Decision> act(const Pull& pull, const Decision& decision);
