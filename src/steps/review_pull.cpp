@@ -20,16 +20,19 @@
 namespace cs::steps {
 namespace {
 
-ClaimResult take_review_lease(Session& session, const Pull& pull, double estimate, double limit, bool by_hand) {
+// `paid` is null where no model will be called, and only then do the budgets not apply.
+ClaimResult take_review_lease(Session& session, const Pull& pull, const ReviewPlan* paid, bool by_hand) {
   const auto id = sys::random_hex(16);
   ClaimResult result;
   session.store().update(fmt::format("Claim the review of {}", pull.subject), [&](State& state) {
     auto wanted = claim_for(pull, state, LeaseKind::review);
     wanted.id = id;
     wanted.run = session.run();
-    wanted.estimate_usd = estimate;
-    wanted.limit_usd = limit;
-    wanted.free = limit == 0;
+    wanted.free = paid == nullptr;
+    if (paid != nullptr) {
+      wanted.estimate_usd = paid->estimated_usd;
+      wanted.limit_usd = paid->max_cost;
+    }
     if (by_hand) wanted.asked_at = sys::now();
     result = claim(state, wanted, session.config().budget, sys::now());
   });
@@ -102,8 +105,7 @@ ReviewOutcome review_pull(Session& session, const Pull& pull, const ReviewOption
   }
 
   const bool free = plan.refusal || plan.questions == 0;
-  const auto claimed =
-      take_review_lease(session, pull, free ? 0 : plan.estimated_usd, free ? 0 : plan.max_cost, options.by_hand);
+  const auto claimed = take_review_lease(session, pull, free ? nullptr : &plan, options.by_hand);
   if (!claimed.lease) return {.instead = {claimed.refusal.phase, claimed.refusal.reason}};
   if (!free) plan.max_cost = std::min(plan.max_cost, claimed.lease->reserved_usd);
 
@@ -177,7 +179,7 @@ std::optional<Receipt> record_dismissals(Session& session, const Pull& pull) {
   review.usage = {};
   for (auto& reviewer : review.reviewers) reviewer.usage = {};
   // The lease is what keeps two deliveries of one comment from posting twice.
-  const auto claimed = take_review_lease(session, pull, 0, 0, true);
+  const auto claimed = take_review_lease(session, pull, nullptr, true);
   return claimed.lease ? post_reviewed(session, pull, *claimed.lease, review) : std::nullopt;
 }
 

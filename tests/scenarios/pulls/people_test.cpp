@@ -79,6 +79,16 @@ TEST_CASE("an exhausted budget pauses before any spend, and says so") {
   CHECK(rig::contains(story.explain()["reason"].get<std::string>(), "budget"));
 }
 
+TEST_CASE("models that cost nothing still count against the budget in attempts") {
+  Story story;
+  story.configure(
+      "[review]\nmax_cost = 0\n[budget]\nattempts_per_day = 1\n"
+      "[agents.claude]\nprices = {input = 0, output = 0}\n[agents.codex]\nprices = {input = 0, output = 0}\n");
+  story.step(story.opened).expect();
+  CHECK(story.phase_after(story.repo.push(story.number, {{"late.py", "x = 1\n"}})) == "paused");
+  CHECK(story.models.calls().size() == 2);
+}
+
 TEST_CASE("explain writes nothing") {
   Story story;
   const auto result = story.run({"explain", "--pr", "#1"}).expect();
