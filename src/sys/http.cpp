@@ -86,6 +86,8 @@ void set_options(CURL* easy, Transfer& transfer, curl_slist* headers) {
   curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);  // a model can think for minutes in silence
   curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, 20L);
   curl_easy_setopt(easy, CURLOPT_TIMEOUT, std::max<long>(1, request.timeout.count()));
+  curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, request.longest_silence > Seconds(0) ? 1L : 0L);
+  curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, static_cast<long>(request.longest_silence.count()));
   curl_easy_setopt(easy, CURLOPT_FOLLOWLOCATION, request.follow_redirects ? 1L : 0L);
   curl_easy_setopt(easy, CURLOPT_MAXREDIRS, 5L);
   curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);

@@ -19,6 +19,7 @@ struct Request {
   std::vector<std::string> headers;  // "Name: value"
   std::string_view body;
   Seconds timeout{60};
+  Seconds longest_silence{0};  // 0: only the timeout applies
   std::size_t max_bytes = 64 << 20;
   bool follow_redirects = false;  // Authorization is not sent on to another host
   std::FILE* sink = nullptr;      // takes the body in place of Response::body, with no size limit

@@ -3,6 +3,7 @@
 #ifndef CPPHTTPLIB_OPENSSL_SUPPORT
 #define CPPHTTPLIB_OPENSSL_SUPPORT
 #endif
+#define CPPHTTPLIB_USE_POLL  // select() fails past 1,024 open files
 #define CPPHTTPLIB_LISTEN_BACKLOG 256
 #define CPPHTTPLIB_FORM_URL_ENCODED_PAYLOAD_MAX_LENGTH (1 << 20)
 #include <httplib.h>
@@ -201,7 +202,7 @@ struct Server::Parts {
     }
     idle.notify_all();
     while (fault.hang && !stopping && !client_left(raw)) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+      std::this_thread::sleep_for(std::chrono::milliseconds(200));
     }
   }
 };

@@ -59,6 +59,7 @@ Reply send_request(const Remote& remote, git_smart_service_t action, std::string
                         .headers = {"User-Agent: git/2.0 (countersign)"},
                         .body = body,
                         .timeout = listing ? Seconds(60) : Seconds(600),
+                        .longest_silence = Seconds(60),  // a busy git server sends a packet every few seconds
                         .sink = file};
   if (!listing) {
     request.headers.push_back("Content-Type: application/x-" + service + "-request");
