@@ -7,6 +7,7 @@
 #include "agents/reach.hpp"
 #include "codec/config.hpp"
 #include "core/text.hpp"
+#include "github/origin.hpp"
 #include "github/repository.hpp"
 #include "steps/review_change.hpp"
 #include "store/state_store.hpp"
@@ -50,21 +51,10 @@ Config load_config(const std::optional<std::string>& file) {
   return config;
 }
 
-std::string host_of_url(std::string_view url) {
-  const auto parts = text::split(url, '/');
-  return parts.size() < 3 || !url.starts_with("http") ? "" : text::lower(text::split(parts[2], '@').back());
-}
-
-// Nothing unless origin is on our GitHub, so that the token goes to no other host.
 std::optional<RepoName> repo_of_origin() {
   const auto checkout = git::Repository::find(".");
   const auto origin = checkout ? checkout->remote_url("origin") : std::nullopt;
-  if (!origin) return std::nullopt;
-  auto url = git::over_https(*origin);
-  if (host_of_url(url) != host_of_url(github::find_urls().server)) return std::nullopt;
-  if (url.ends_with('/')) url.pop_back();
-  if (url.ends_with(".git")) url.resize(url.size() - 4);
-  return parse_repo(url.substr(url.rfind('/', url.rfind('/') - 1) + 1));
+  return origin ? github::repo_at(*origin) : std::nullopt;
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "agents/reach.hpp"
 #include "codec/config.hpp"
 #include "core/text.hpp"
+#include "github/origin.hpp"
 #include "steps/setup/examination.hpp"
 #include "steps/setup/install.hpp"
 #include "sys/env.hpp"
@@ -19,7 +20,7 @@ namespace {
 bool is_clone_of_home(const git::Repository& checkout, Session& session) {
   const auto origin = checkout.remote_url("origin");
   const auto& home = session.known_home();
-  return !origin || !home || text::contains(text::lower(*origin), home->str());
+  return !origin || !home || github::repo_path_in(*origin) == home->str();
 }
 
 void examine_local_config(Examination& exam, const sys::Path& root) {

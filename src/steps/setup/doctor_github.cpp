@@ -48,8 +48,7 @@ void examine_tier(Examination& exam) {
   exam.secrets = github::secret_names(client, home);
   const bool writes = std::ranges::any_of(writing_secrets, [&](auto name) { return has_actions_secret(exam, name); });
   if (!exam.secrets && !sys::in_actions()) {
-    exam.add("secrets", Health::skipped,
-             "Only an administrator's token can list them, so this shell's variables stand in");
+    exam.add("secrets", Health::skipped, "This token cannot list them, so this shell's variables stand in");
   }
   exam.result.tier = exam.hub ? InstallTier::product : writes ? InstallTier::writing : InstallTier::review;
 

@@ -67,6 +67,14 @@ TEST_CASE("doctor finds every fault in one run") {
   CHECK(rig::contains(rig::read_file(clone.path / ".github/workflows/agent-score-update.yml"), "'Lint'"));
 }
 
+TEST_CASE("doctor --fix leaves the clone of a repository with a similar name alone") {
+  rig::World world;
+  const auto other = install_into(world, world.github.create("acme/shop-docs"));
+  other.write({{".github/workflows/route-issue.yml", std::nullopt}});
+  CHECK(rig::contains(listed(doctor(world, {"--fix", "--repo", "acme/shop"}), "skipped"), "Run doctor in a clone"));
+  CHECK_FALSE(exists(other.path / ".github/workflows/route-issue.yml"));
+}
+
 TEST_CASE("doctor names the permissions that a token lacks") {
   rig::World world;
   SECTION("a narrow personal token") {
