@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "core/text.hpp"
 
@@ -9,6 +10,10 @@ namespace cs {
 namespace {
 
 using TomlKeys = std::map<std::string, std::string>;
+
+void require_at_most_1000(std::size_t count, std::string_view file, std::string_view things) {
+  if (count > 1000) fail(ErrorKind::invalid, "{} gives over 1,000 {}. Remove those that you do not use.", file, things);
+}
 
 // TOML reads JSON's strings.
 std::string toml_string(std::string_view words) { return json::Value(words).dump(); }
@@ -33,17 +38,16 @@ class SoloConverter {
         leave("managed-repos.json", fmt::format("the entry '{}' has no owner", entry["repoName"].str_or()));
       } else if (std::ranges::count(result.repos, repo) == 0) {
         result.repos.push_back(repo);
+        require_at_most_1000(result.repos.size(), "managed-repos.json", "repositories");
       }
     }
   }
 
   void read_policy(const json::View& policy) {
     for (const auto& member : policy.members()) {
-      const bool known =
-          std::ranges::count(
-              std::to_array<std::string_view>({"$schema", "version", "defaults", "label_rules", "repo_overrides"}),
-              member.first) > 0;
-      if (!known) leave_key("", member.first);
+      if (!text::is_one_of(member.first, {"$schema", "version", "defaults", "label_rules", "repo_overrides"})) {
+        leave_key("", member.first);
+      }
     }
     auto defaults = read_choices(policy["defaults"], "defaults.");
     const auto tier = defaults.extract("tier");
@@ -90,7 +94,7 @@ class SoloConverter {
  private:
   void leave(std::string_view file, std::string_view what) {
     const auto line = fmt::format("{}: {}", file, text::clip(text::one_line(what), 300));
-    if (std::ranges::count(result.left_out, line) == 0) result.left_out.push_back(line);
+    if (named_.insert(line).second) result.left_out.push_back(line);
   }
 
   void leave_key(std::string_view where, std::string_view key) {
@@ -167,6 +171,7 @@ class SoloConverter {
       for (const auto& label : rule["match"]["labels"].strings_or_none()) {
         keys["labels"] = "[" + toml_string(text::trim(label)) + "]";
         converted.push_back(keys);
+        require_at_most_1000(converted.size(), "routing-policy.json", "rules");
       }
     }
     return converted;
@@ -190,11 +195,12 @@ class SoloConverter {
     TomlKeys conditions;
     for (const char* key : {"labels", "repos"}) conditions.insert(rule.extract(key));
     result.work_section += "\n[[work.rules]]\n" + toml_lines(conditions) + toml_lines(rule);
-    ++result.rules;
+    require_at_most_1000(++result.rules, "routing-policy.json", "rules");
   }
 
   const Config& config_;
   const std::string& owner_;
+  std::set<std::string> named_;  // the lines of `result.left_out`
 };
 
 }  // namespace

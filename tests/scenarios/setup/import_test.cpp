@@ -59,6 +59,10 @@ TEST_CASE("import leaves the user's own sections, and bad input changes nothing"
   CHECK(world.run({"import", "nowhere"}).expect(2).says("routing-policy.json"));
   clone.write({{"ops/orchestrator/routing-policy.json", R"({"defaults": {"mode": "triple"}})"}});
   CHECK(world.run({"import"}).expect(2).says("defaults.mode"));
+  const std::vector<std::string> labels(1001, "bug");
+  clone.write({{"ops/orchestrator/routing-policy.json",
+                rig::Json{{"label_rules", {{{"match", {{"labels", labels}}}}}}}.dump()}});
+  CHECK(world.run({"import"}).expect(2).says("over 1,000 rules"));
   CHECK(world.state().is_null());
 
   clone.write(orchestrator);
