@@ -12,7 +12,8 @@ ActionsEvent actions_event() {
     fail(ErrorKind::invalid,
          "This needs GITHUB_EVENT_NAME and GITHUB_EVENT_PATH, which Actions sets. By hand, use review or reconcile.");
   }
-  return {*name, json::Document(sys::read_file(*path), *path, ErrorKind::invalid)};
+  constexpr std::size_t largest_event = 25 << 20;  // GitHub sends none larger
+  return {*name, json::Document(sys::read_file(*path, largest_event), *path, ErrorKind::invalid)};
 }
 
 }  // namespace cs::cli

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "codec/comment_commands.hpp"
+#include "core/settings/notify.hpp"
 #include "core/text.hpp"
 
 namespace cs {
@@ -90,7 +91,7 @@ Event on_issue(const json::View& payload, const std::string& action) {
   const auto label = text::lower(text::trim(payload["label"]["name"].str_or()));
   const bool routes =
       text::is_one_of(label, {"agent", "dual-review"}) || label.starts_with("agent:") || label.starts_with("agent-");
-  if (!routes && label != "nl-order") return no_step("The label asks for no agent.");
+  if (!routes && label != order_label) return no_step("The label asks for no agent.");
   return {routes ? StepKind::issue : StepKind::order_label,
           "The issue was labelled.",
           {},
@@ -124,7 +125,8 @@ Event on_merge_group(const json::View& payload, const std::string& action) {
   const auto ref = payload["merge_group"]["head_ref"].str_or();
   const auto parts = text::split(text::split(ref, '/').back(), '-');
   const auto number = parts.size() == 3 ? text::to_integer(parts[1]) : std::nullopt;
-  if (action != "checks_requested" || !number) return no_step("The merge queue asks nothing of a pull request.");
+  if (action != "checks_requested" || !number || !std::in_range<int>(*number))
+    return no_step("The merge queue asks nothing of a pull request.");
   return {StepKind::merge_queue, "The merge queue asks for our status.", {}, {static_cast<int>(*number)}};
 }
 

@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "github/app_tokens.hpp"
 #include "github/exchange.hpp"
+#include "sys/clock.hpp"
 #include "sys/env.hpp"
 #include "sys/secrets.hpp"
 
@@ -41,18 +42,36 @@ struct Client::Parts {
   std::unique_ptr<Client> reviewer;
   std::unique_ptr<Client> checks_reader;
 
-  std::mutex mutex;  // for the two below
+  struct Limited {
+    Time until;
+    http::Response reply;
+  };
+
+  std::mutex mutex;  // for the three below
   std::string login;
   std::map<RepoName, std::map<std::string, bool>> can_write;  // by login
+  std::map<std::pair<std::string, bool>, Limited> limited;    // an App has limits for each owner, and GraphQL its own
 
   std::string token(const RepoName& repo) const { return app ? app->token(repo) : credentials.secret; }
 
-  http::Response exchange(const RepoName& repo, Exchange call) const {
+  http::Response exchange(const RepoName& repo, Exchange call) {
+    const std::pair quota(app ? repo_owner(repo) : "", call.url == urls.graphql);
+    {
+      // GitHub may ban a client that keeps asking while it is limited.
+      const std::lock_guard lock(mutex);
+      if (const auto& known = limited[quota]; sys::now() < known.until) return known.reply;
+    }
     call.token = [&] { return token(repo); };
     auto reply = perform(call);
-    if (reply.status != 401 || !app) return reply;
-    app->forget(repo);  // revoked before its time
-    return perform(call);
+    if (reply.status == 401 && app) {
+      app->forget(repo);  // revoked before its time
+      reply = perform(call);
+    }
+    if (const auto wait = rate_limit_wait(reply)) {
+      const std::lock_guard lock(mutex);
+      limited[quota] = {sys::now() + *wait, reply};
+    }
+    return reply;
   }
 
   void refuse_in_dry_run(std::string_view what) const {
@@ -70,7 +89,8 @@ Client::Client(bool dry_run) : Client(required_credentials(), dry_run) {
   if (auto reviewer = find_reviewer_credentials()) {
     parts_->reviewer = std::make_unique<Client>(std::move(*reviewer), dry_run);
   }
-  if (auto job = find_checks_credentials(parts_->credentials)) {
+  // GitHub gives a fine-grained personal token no access to checks.
+  if (auto job = parts_->credentials.secret.starts_with("github_pat_") ? find_job_credentials() : std::nullopt) {
     parts_->checks_reader = std::make_unique<Client>(std::move(*job), dry_run);
   }
 }
@@ -80,7 +100,6 @@ Client::~Client() = default;
 bool Client::dry_run() const { return parts_->dry_run; }
 TokenKind Client::token_kind() const { return parts_->credentials.kind; }
 Client* Client::reviewer() { return parts_->reviewer.get(); }
-std::string Client::token(const RepoName& repo) { return parts_->token(repo); }
 
 Client& Client::checks_reader(const RepoName& repo) {
   // A job's token reaches its own repository alone.
@@ -89,7 +108,7 @@ Client& Client::checks_reader(const RepoName& repo) {
 }
 
 git::Remote Client::remote(const RepoName& repo) {
-  return {fmt::format("{}/{}.git", parts_->urls.server, repo), token(repo)};
+  return {fmt::format("{}/{}.git", parts_->urls.server, repo), parts_->token(repo)};
 }
 
 std::optional<Permissions> Client::permissions(const RepoName& repo) {
@@ -157,7 +176,7 @@ json::Document Client::query(const RepoName& repo, std::string_view text, json::
   const auto body = json::object({{"query", text}, {"variables", std::move(variables)}});
   const auto reply = parts_->exchange(
       repo, {.method = "POST", .url = parts_->urls.graphql, .body = sys::redact(body.dump()), .repeatable = true});
-  if (!reply.ok()) fail_call(reply, fmt::format("query GitHub about {}", repo));
+  if (!reply.ok() || rate_limit_wait(reply)) fail_call(reply, fmt::format("query GitHub about {}", repo));
 
   auto document = reply_document(reply);
   for (const auto& error : document["errors"].items_or_none()) {
@@ -169,11 +188,6 @@ json::Document Client::query(const RepoName& repo, std::string_view text, json::
     parts_->login = text::lower(viewer.text());
   }
   return document;
-}
-
-json::Document Client::mutate(const RepoName& repo, std::string_view text, json::Value variables) {
-  parts_->refuse_in_dry_run(text::first_line(text));
-  return query(repo, text, std::move(variables));
 }
 
 void Client::note_collaborators(const RepoName& repo, const json::View& connection) {

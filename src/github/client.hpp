@@ -54,7 +54,6 @@ class Client {
   std::string login(const RepoName& repo);
 
   // An App's token is made for `repo` alone and renewed before it expires, so ask again for each use.
-  std::string token(const RepoName& repo);
   git::Remote remote(const RepoName& repo);
   std::optional<Permissions> permissions(const RepoName& repo);  // GitHub tells only an App
   // Before visiting many repositories: lets an App make one token for each owner's share of them.
@@ -73,12 +72,11 @@ class Client {
                 std::string_view key = "");
 
   // The whole reply: read from ["data"]. `$owner` and `$name` are filled in where the query declares
-  // them. Any entry in "errors" throws, unless `tolerate` accepts it.
+  // them. Any entry in "errors" throws, unless `tolerate` accepts it. A mutation must do no harm
+  // twice, and throws in a dry run.
   using Tolerance = std::function<bool(const json::View& error)>;
   json::Document query(const RepoName& repo, std::string_view text, json::Value variables = json::object(),
                        const Tolerance& tolerate = {});
-  // For mutations that do no harm twice. Throws in a dry run.
-  json::Document mutate(const RepoName& repo, std::string_view text, json::Value variables);
 
   // Real permission, as of this run; a bot never has it. At most one request for each login, and
   // none for a collaborator who was listed with a pull request.

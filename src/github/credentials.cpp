@@ -25,6 +25,12 @@ bool is_job_token(std::string_view token) {
   return sys::in_actions() || token.starts_with("ghs_");
 }
 
+std::optional<Credentials> plain_token() {
+  auto token = first_token({"GITHUB_TOKEN", "GH_TOKEN"});
+  if (token && is_job_token(token->secret)) token->kind = TokenKind::actions;
+  return token;
+}
+
 std::optional<Credentials> app_credentials() {
   constexpr std::string_view id_variable = "COUNTERSIGN_APP_ID";
   constexpr std::string_view key_variable = "COUNTERSIGN_APP_PRIVATE_KEY";
@@ -54,21 +60,16 @@ std::string without_suffix(const std::string& url, std::string_view suffix) {
 std::optional<Credentials> find_credentials() {
   if (auto app = app_credentials()) return app;
   if (auto personal = first_token({"COUNTERSIGN_TOKEN", "GH_PAT", "ORCHESTRATOR_PAT"})) return personal;
-  auto token = first_token({"GITHUB_TOKEN", "GH_TOKEN"});
-  if (token && is_job_token(token->secret)) token->kind = TokenKind::actions;
-  return token;
+  return plain_token();
 }
 
 std::optional<Credentials> find_reviewer_credentials() {
   return first_token({"COUNTERSIGN_REVIEWER_TOKEN", "MAESTRO_REVIEWER_GH_TOKEN"});
 }
 
-std::optional<Credentials> find_checks_credentials(const Credentials& main) {
-  if (!main.secret.starts_with("github_pat_") || !sys::in_actions()) return std::nullopt;
-  auto token = first_token({"GITHUB_TOKEN", "GH_TOKEN"});
-  if (!token || !is_job_token(token->secret)) return std::nullopt;
-  token->kind = TokenKind::actions;
-  return token;
+std::optional<Credentials> find_job_credentials() {
+  auto token = plain_token();
+  return token && token->kind == TokenKind::actions && sys::in_actions() ? token : std::nullopt;
 }
 
 Urls find_urls() {

@@ -30,8 +30,8 @@ struct Credentials {
 std::optional<Credentials> find_credentials();
 // COUNTERSIGN_REVIEWER_TOKEN or MAESTRO_REVIEWER_GH_TOKEN.
 std::optional<Credentials> find_reviewer_credentials();
-// The job's own token, where `main` is a fine-grained personal one: GitHub gives those no access to checks.
-std::optional<Credentials> find_checks_credentials(const Credentials& main);
+// The job's own token, in Actions, whichever others are set.
+std::optional<Credentials> find_job_credentials();
 
 // GITHUB_SERVER_URL, GITHUB_API_URL and GITHUB_GRAPHQL_URL. One that is unset follows from those
 // that are set, so that an Enterprise token is never sent to github.com.

@@ -15,15 +15,20 @@ constexpr int max_tries = 4;
 // A job is billed while it waits; past this, the next event or the daily pass is cheaper.
 constexpr Seconds longest_wait{120};
 
+// No API version is named: GitHub retires each in time, and a pinned action must outlive that.
 http::Response send_once(const Exchange& exchange) {
   http::Request request{.method = exchange.method,
                         .url = exchange.url,
-                        .headers = {"Accept: application/vnd.github+json", "X-GitHub-Api-Version: 2022-11-28",
-                                    "Authorization: Bearer " + exchange.token()},
+                        .headers = {"Accept: application/vnd.github+json", "Authorization: Bearer " + exchange.token()},
                         .body = exchange.body,
                         .follow_redirects = exchange.method == "GET"};
   if (!exchange.body.empty()) request.headers.emplace_back("Content-Type: application/json");
-  return http::send(request);
+  auto reply = http::send(request);
+  // A write to a repository that was renamed. The token goes to no other host.
+  request.url = reply.header("location");
+  const auto api = exchange.url.substr(0, exchange.url.find("/repos/")) + "/";
+  if (reply.status == 307 && request.url.starts_with(api)) return http::send(request);
+  return reply;
 }
 
 std::string words_of_failure(const http::Response& reply) {
@@ -40,6 +45,17 @@ std::string words_of_failure(const http::Response& reply) {
   }
 }
 
+bool speaks_of_rate_limit(const http::Response& reply) {
+  const auto words = text::lower(words_of_failure(reply));
+  return text::contains(words, "rate limit") || text::contains(words, "submitted too quickly");
+}
+
+// GraphQL refuses with a 200 that holds an error and no data.
+bool may_be_rate_limit(const http::Response& reply) {
+  if (reply.status != 200) return reply.status == 403 || reply.status == 429 || reply.status == 422;
+  return reply.body.size() < 2000 && text::contains(reply.body, "\"errors\"") && speaks_of_rate_limit(reply);
+}
+
 }  // namespace
 
 std::string failure_text(const http::Response& reply) {
@@ -50,18 +66,16 @@ std::string failure_text(const http::Response& reply) {
 
 bool outcome_unknown(const http::Response& reply) { return reply.status == 0 || reply.status >= 500; }
 
-std::optional<Seconds> rate_limit_wait(const http::Response& reply) {
-  if (reply.status != 403 && reply.status != 429 && reply.status != 422) return std::nullopt;
+std::optional<Seconds> rate_limit_wait(const http::Response& reply, int attempt) {
+  if (!may_be_rate_limit(reply)) return std::nullopt;
   if (const auto asked = reply.retry_after()) return asked;
   const auto reset = text::to_integer(reply.header("x-ratelimit-reset"));
   if (reply.status != 422 && reply.header("x-ratelimit-remaining") == "0" && reset) {
     return std::max(Time(Seconds(*reset)) - sys::now(), Seconds(0)) + Seconds(1);
   }
-  // A secondary limit need not say how long; GitHub's documentation asks for a minute.
-  const auto words = text::lower(words_of_failure(reply));
-  const bool limited =
-      reply.status == 429 || text::contains(words, "rate limit") || text::contains(words, "submitted too quickly");
-  return limited ? std::optional(Seconds(60)) : std::nullopt;
+  // A secondary limit need not say how long; GitHub asks for a minute, and longer each time.
+  if (reply.status != 429 && !speaks_of_rate_limit(reply)) return std::nullopt;
+  return Seconds(60 << attempt);
 }
 
 void fail_call(const http::Response& reply, std::string_view doing) {
@@ -84,7 +98,7 @@ void fail_call(const http::Response& reply, std::string_view doing) {
 http::Response perform(const Exchange& exchange) {
   for (int attempt = 0;; ++attempt) {
     auto reply = send_once(exchange);
-    const auto wait = rate_limit_wait(reply);
+    const auto wait = rate_limit_wait(reply, attempt);
     const bool safe = exchange.repeatable || exchange.took_effect;
     if (wait ? *wait > longest_wait : !(outcome_unknown(reply) && safe)) return reply;
 

@@ -20,7 +20,7 @@ struct Exchange {
 
 http::Response perform(const Exchange& exchange);
 
-// How long GitHub asks us to wait, where the reply is a rate limit.
-std::optional<Seconds> rate_limit_wait(const http::Response& reply);
+// How long GitHub asks us to wait, where the reply is a rate limit. The first attempt is 0.
+std::optional<Seconds> rate_limit_wait(const http::Response& reply, int attempt = 0);
 
 }  // namespace cs::github

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "core/text.hpp"
-#include "github/pull_parts.hpp"
+#include "github/nodes.hpp"
 #include "github/pulls.hpp"
 #include "sys/console.hpp"
 
@@ -42,7 +42,7 @@ void read_issue_history(const json::View& node, Issue& issue) {
 
 struct IssueListing {
   RepoName repo;
-  std::optional<std::string> cursor;
+  Cursor cursor;
 };
 
 // Adds each repository's next page to `found`, and gives those that have another.
@@ -55,7 +55,7 @@ std::vector<IssueListing> list_issue_pages(Client& client, std::span<const Issue
         "orderBy: {{field: CREATED_AT, direction: ASC}}) {{ pageInfo {{ hasNextPage endCursor }} nodes {{ number "
         "updatedAt }} }} }}\n",
         i, json::Value(repo_owner(listings[i].repo)).dump(), json::Value(repo_short_name(listings[i].repo)).dump(),
-        json::Value(listings[i].cursor).dump());
+        json::Value(listings[i].cursor.after()).dump());
   }
   const auto reply = client.query(listings.front().repo, query + "}", json::object({{"labels", labels}}),
                                   [](const json::View& error) { return error["path"].present(); });
@@ -70,7 +70,7 @@ std::vector<IssueListing> list_issue_pages(Client& client, std::span<const Issue
     for (const auto& issue : page["nodes"].items()) {
       found.push_back({{repo, issue["number"].small_integer()}, issue["updatedAt"].time()});
     }
-    if (page["pageInfo"]["hasNextPage"].boolean()) unfinished.push_back({repo, page["pageInfo"]["endCursor"].str()});
+    if (auto cursor = listings[i].cursor; cursor.advance(page, "labelled issues")) unfinished.push_back({repo, cursor});
   }
   return unfinished;
 }

@@ -136,8 +136,8 @@ MergeResult arm_auto_merge(Client& client, const Pull& pull, MergeMethod method,
 void disarm_auto_merge(Client& client, const Pull& pull) {
   const auto state = read_merge_state(client, pull);
   const auto variables = json::object({{"id", pull.node_id}});
-  if (state.auto_merge) client.mutate(pull.subject.repo, query_text("disable_auto_merge"), variables);
-  if (state.queued) client.mutate(pull.subject.repo, query_text("dequeue"), variables);
+  if (state.auto_merge) client.query(pull.subject.repo, query_text("disable_auto_merge"), variables);
+  if (state.queued) client.query(pull.subject.repo, query_text("dequeue"), variables);
 }
 
 }  // namespace cs::github

@@ -23,10 +23,9 @@ std::vector<BranchPull> pulls_from_branch(Client& client, const RepoName& repo, 
   std::vector<BranchPull> pulls;
   client.for_each(repo, "/pulls?state=all&head=" + http::encode(repo_owner(repo) + ":" + branch),
                   [&](const json::View& pull) {
-                    if (pull["head"]["ref"].text() == branch &&
-                        text::iequals(pull["head"]["repo"]["full_name"].str_or(), repo.str())) {
-                      pulls.push_back(read_branch_pull(pull));
-                    }
+                    // By id, since the repository may have been renamed.
+                    const bool own = pull["head"]["repo"]["id"].integer_or(0) == pull["base"]["repo"]["id"].integer();
+                    if (own && pull["head"]["ref"].text() == branch) pulls.push_back(read_branch_pull(pull));
                   });
   return pulls;
 }
@@ -37,8 +36,7 @@ BranchPull open_pull(Client& client, const RepoName& repo, const NewPull& pull) 
                                         json::object({{"head", pull.head_ref},
                                                       {"base", pull.base_ref},
                                                       {"title", text::clip(sys::redact(pull.title), 256)},
-                                                      {"body", text::clip(sys::redact(pull.body), max_body_bytes)},
-                                                      {"draft", pull.draft}}),
+                                                      {"body", text::clip(sys::redact(pull.body), max_body_bytes)}}),
                                         true});
   if (reply.ok()) return read_branch_pull(json::Document(reply.body, "GitHub's reply").root());
   if (reply.status == 422 || outcome_unknown(reply)) {

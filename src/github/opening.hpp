@@ -26,7 +26,6 @@ struct NewPull {
   std::string base_ref;
   std::string title;
   std::string body;
-  bool draft = false;
 };
 // Safe to repeat: where the branch has an open pull request, that one is the result.
 BranchPull open_pull(Client& client, const RepoName& repo, const NewPull& pull);

@@ -4,6 +4,7 @@
 #include "codec/comment_commands.hpp"
 #include "codec/receipt.hpp"
 #include "core/text.hpp"
+#include "github/nodes.hpp"
 #include "github/pull_parts.hpp"
 #include "github/pulls.hpp"
 #include "sys/env.hpp"
@@ -102,18 +103,6 @@ class ConversationReader {
 };
 
 }  // namespace
-
-std::string actor_login(const json::View& actor) {
-  auto login = text::lower(actor["login"].str_or());
-  if (actor["__typename"].str_or() == "Bot" && !login.ends_with("[bot]")) login += "[bot]";
-  return login;
-}
-
-std::int64_t database_id(const json::View& node) {
-  const auto id = text::to_integer(node["fullDatabaseId"].text());
-  if (!id) node["fullDatabaseId"].fail_expected("a number");
-  return *id;
-}
 
 bool is_our_account(Client& client, const RepoName& repo, const std::string& login, const GitHubSettings& settings) {
   const auto name = text::lower(login);

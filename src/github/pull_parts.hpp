@@ -13,11 +13,6 @@ namespace cs::github {
 
 using Nodes = std::vector<json::View>;
 
-// Lower case; a bot with "[bot]", which GraphQL leaves off, so that no user can pass for one.
-// Empty for a deleted account.
-std::string actor_login(const json::View& actor);
-std::int64_t database_id(const json::View& node);
-
 // Fills `checks`, `our_status` and `our_status_text`.
 void read_checks(const Nodes& contexts, const Nodes& suites, Pull& pull);
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "github/nodes.hpp"
 #include "github/pull_parts.hpp"
 #include "sys/parallel.hpp"
 
@@ -12,7 +13,6 @@ namespace {
 
 constexpr std::size_t pulls_per_query = 25;
 constexpr std::size_t pulls_per_light_query = 5;
-constexpr int most_further_pages = 50;
 
 // "repository/pullRequests/nodes/3/commits/"
 std::string error_path(const json::View& error) {
@@ -23,6 +23,8 @@ std::string error_path(const json::View& error) {
 
 // An error inside one pull request spoils that one alone, and `read_pull` reports it.
 bool spares_other_pulls(const json::View& error) {
+  // GitHub names the field at which the whole query ran out of time or memory.
+  if (error["type"].str_or() == "RESOURCE_LIMITS_EXCEEDED") return false;
   const auto path = error_path(error);
   if (path.starts_with("repository/collaborators/")) return true;
   const auto depth = std::ranges::count(path, '/');
@@ -47,46 +49,48 @@ void require_whole_pull(const json::Document& reply, const std::string& place) {
   }
 }
 
-json::View head_commit(const json::View& pull) { return pull["commits"]["nodes"].at(0)["commit"]; }
+json::View last_listed_commit(const json::View& pull) { return pull["commits"]["nodes"].at(0)["commit"]; }
 
-// All pages of one pull request's connections.
-class PullPages {
+// What the first reply about a pull request leaves out.
+class RestOfPull {
  public:
-  PullPages(Client& client, const Pull& pull, const json::View& first) : client_(client), pull_(pull), first_(first) {}
+  RestOfPull(Client& client, const Pull& pull) : client_(client), pull_(pull) {}
 
-  Nodes all(std::string_view name) {
+  // The list of commits need not end at the head: GitHub may cut it off at 250.
+  json::View head_commit(const json::View& node) {
+    auto listed = last_listed_commit(node);
+    if (!listed.present() || listed["oid"].sha() == pull_.head) return listed;
+    return ask("commit", json::object())["object"];
+  }
+
+  // Every page of the connection `name` of the pull request, or of its head commit.
+  Nodes all(const json::View& holder, std::string_view name) {
     Nodes nodes;
-    auto page = connection(first_, name);
+    auto page = connection(holder, name);
     if (name == "contexts" && !page.present()) return nodes;  // no checks at all
-    for (int further = 0;; ++further) {
+    for (Cursor cursor;;) {
       for (const auto& node : page["nodes"].items()) nodes.push_back(node);
-      if (!page["pageInfo"]["hasNextPage"].boolean()) return nodes;
-      if (further == most_further_pages) {
-        fail(ErrorKind::conflict, "it has more than {} {}; open a new pull request", nodes.size(), name);
-      }
-      page = connection(next(name, page["pageInfo"]["endCursor"].text()), name);
+      if (!cursor.advance(page, name)) return nodes;
+      const auto more = ask("more_of_pull",
+                            json::object({{"number", pull_.subject.number}, {"after", cursor.after()}, {name, true}}));
+      page = connection(more[name == "contexts" || name == "checkSuites" ? "object" : "pullRequest"], name);
     }
   }
 
  private:
-  static json::View connection(const json::View& pull, std::string_view name) {
-    if (name == "contexts") return head_commit(pull)["statusCheckRollup"][name];
-    return name == "checkSuites" ? head_commit(pull)[name] : pull[name];
+  static json::View connection(const json::View& holder, std::string_view name) {
+    return name == "contexts" ? holder["statusCheckRollup"][name] : holder[name];
   }
 
-  json::View next(std::string_view name, std::string_view cursor) {
-    replies_.push_back(client_.checks_reader(pull_.subject.repo)
-                           .query(pull_.subject.repo, query_text("more_of_pull"),
-                                  json::object({{"number", pull_.subject.number}, {"after", cursor}, {name, true}}),
-                                  is_dispensable));
-    auto pull = replies_.back()["data"]["repository"]["pullRequest"];
-    if (head_commit(pull)["oid"].sha() != pull_.head) fail(ErrorKind::transient, "it was pushed to while being read");
-    return pull;
+  json::View ask(std::string_view query, json::Value variables) {
+    const auto& repo = pull_.subject.repo;
+    replies_.push_back(
+        client_.checks_reader(repo).query(repo, query_text(query), variables.set("head", pull_.head), is_dispensable));
+    return replies_.back()["data"]["repository"];
   }
 
   Client& client_;
   const Pull& pull_;
-  json::View first_;
   std::vector<json::Document> replies_;  // the nodes point into these
 };
 
@@ -116,7 +120,6 @@ Pull read_pull_fields(const RepoName& repo, const json::View& node) {
   pull.base_ref = node["baseRefName"].str();
   pull.head = node["headRefOid"].sha();
   pull.base = (base_tip.present() ? base_tip : node["baseRefOid"]).sha();
-  pull.head_message = head_commit(node)["message"].str_or();
   pull.created_at = node["createdAt"].time();
   pull.closed_at = node["closedAt"].time_or_none();
   if (node["mergeCommit"].present()) pull.merge_commit = node["mergeCommit"]["oid"].sha();
@@ -135,10 +138,8 @@ Pull read_pull_fields(const RepoName& repo, const json::View& node) {
 // For a moment after a push, the pull request still shows the head from before it.
 void require_settled_head(const Pull& pull, const json::View& node) {
   if (pull.state != PullState::open) return;
-  const auto branch = node["headRef"]["target"]["oid"];
-  const auto last = head_commit(node)["oid"];
-  if (!last.present()) fail(ErrorKind::conflict, "it has no commits");
-  if (last.sha() != pull.head || (branch.present() && branch.sha() != pull.head)) {
+  if (!last_listed_commit(node).present()) fail(ErrorKind::conflict, "it has no commits");
+  if (const auto branch = node["headRef"]["target"]["oid"]; branch.present() && branch.sha() != pull.head) {
     fail(ErrorKind::transient, "GitHub has not caught up with the last push");
   }
 }
@@ -153,12 +154,14 @@ Pull read_pull(Client& client, const RepoName& repo, const GitHubSettings& setti
     pull.auto_merge_armed =
         is_our_account(client, repo, actor_login(node["autoMergeRequest"]["enabledBy"]), settings) ||
         is_our_account(client, repo, actor_login(node["mergeQueueEntry"]["enqueuer"]), settings);
-    PullPages pages(client, pull, node);
-    read_conversation(client, settings, {pages.all("comments"), pages.all("reviews"), pages.all("timelineItems")},
-                      pull);
-    if (head_commit(node).present()) {
-      const auto contexts = pages.all("contexts");
-      read_checks(contexts, pages.all("checkSuites"), pull);
+    RestOfPull rest(client, pull);
+    read_conversation(client, settings,
+                      {rest.all(node, "comments"), rest.all(node, "reviews"), rest.all(node, "timelineItems")}, pull);
+    // A closed pull request may have lost its commits.
+    if (const auto head = rest.head_commit(node); head.present() || pull.state == PullState::open) {
+      pull.head_message = head["message"].str();
+      const auto contexts = rest.all(head, "contexts");
+      read_checks(contexts, rest.all(head, "checkSuites"), pull);
     }
   } catch (const Error& error) {
     pull.incomplete = error.what();
@@ -198,20 +201,17 @@ json::Document query_open_page(Client& client, const RepoName& repo, const std::
 
 void list_open_pulls(Client& client, const GitHubSettings& settings, OpenPulls& open) {
   auto size = pulls_per_query;
-  for (std::optional<std::string> cursor;;) {
-    const auto reply = query_open_page(client, open.repo, cursor, size);
+  for (Cursor cursor;;) {
+    const auto reply = query_open_page(client, open.repo, cursor.after(), size);
     const auto repository = reply["data"]["repository"];
-    if (!cursor) open.info = read_repo_info(open.repo, repository);
+    if (!cursor.after()) open.info = read_repo_info(open.repo, repository);
     int index = 0;
     for (const auto& node : repository["pullRequests"]["nodes"].items()) {
       const auto place = fmt::format("repository/pullRequests/nodes/{}/", index++);
       if (!node.present()) require_whole_pull(reply, place);
       open.pulls.push_back(read_pull(client, open.repo, settings, reply, node, place));
     }
-    const auto page = repository["pullRequests"]["pageInfo"];
-    if (!page["hasNextPage"].boolean()) return;
-    if (cursor == page["endCursor"].str()) page["endCursor"].fail_expected("a new cursor");
-    cursor = page["endCursor"].str();
+    if (!cursor.advance(repository["pullRequests"], "open pull requests")) return;
   }
 }
 
@@ -230,9 +230,9 @@ Pull observe_pull(Client& client, const Subject& subject, const GitHubSettings& 
 std::vector<Pull> observe_pulls(Client& client, const RepoName& repo, const std::vector<int>& numbers,
                                 const GitHubSettings& settings) {
   std::vector<Pull> pulls;
-  for (std::size_t start = 0; start < numbers.size(); start += pulls_per_query) {
+  for (std::size_t start = 0; start < numbers.size(); start += pulls_per_light_query) {
     const std::set<int> batch(numbers.begin() + start,
-                              numbers.begin() + std::min(start + pulls_per_query, numbers.size()));
+                              numbers.begin() + std::min(start + pulls_per_light_query, numbers.size()));
     std::string fields;
     for (const int number : batch)
       fields += fmt::format("p{0}: pullRequest(number: {0}) {{ ...PullFields }}\n", number);

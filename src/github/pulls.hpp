@@ -16,7 +16,7 @@ namespace cs::github {
 // Error(invalid) where there is no such pull request.
 Pull observe_pull(Client& client, const Subject& subject, const GitHubSettings& settings);
 
-// Open or not, 25 to a request. A number that is an issue's, or nothing's, is left out.
+// Open or not, 5 to a request. A number that is an issue's, or nothing's, is left out.
 std::vector<Pull> observe_pulls(Client& client, const RepoName& repo, const std::vector<int>& numbers,
                                 const GitHubSettings& settings);
 

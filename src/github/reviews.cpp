@@ -5,7 +5,7 @@
 #include "codec/comment_commands.hpp"
 #include "codec/receipt.hpp"
 #include "core/text.hpp"
-#include "github/pull_parts.hpp"
+#include "github/nodes.hpp"
 #include "sys/console.hpp"
 #include "sys/secrets.hpp"
 
@@ -142,9 +142,9 @@ void dismiss_superseded(Client& client, const Pull& pull, const Receipt& current
 void resolve_threads(Client& client, const Pull& pull, const std::vector<std::string>& finding_ids) {
   if (finding_ids.empty()) return;
   const auto& repo = pull.subject.repo;
-  for (std::optional<std::string> cursor;;) {
-    const auto reply =
-        client.query(repo, query_text("threads"), json::object({{"number", pull.subject.number}, {"after", cursor}}));
+  for (Cursor cursor;;) {
+    const auto reply = client.query(repo, query_text("threads"),
+                                    json::object({{"number", pull.subject.number}, {"after", cursor.after()}}));
     const auto threads = reply["data"]["repository"]["pullRequest"]["reviewThreads"];
     for (const auto& thread : threads["nodes"].items()) {
       const auto first = thread["comments"]["nodes"].at(0);
@@ -152,11 +152,10 @@ void resolve_threads(Client& client, const Pull& pull, const std::vector<std::st
       const auto is_about = [&](const std::string& id) { return first["body"].text().starts_with(finding_marker(id)); };
       if (is_known_review(pull, database_id(first["pullRequestReview"])) &&
           std::ranges::any_of(finding_ids, is_about)) {
-        client.mutate(repo, query_text("resolve_thread"), json::object({{"id", thread["id"].text()}}));
+        client.query(repo, query_text("resolve_thread"), json::object({{"id", thread["id"].text()}}));
       }
     }
-    if (!threads["pageInfo"]["hasNextPage"].boolean()) return;
-    cursor = threads["pageInfo"]["endCursor"].str();
+    if (!cursor.advance(threads, "review threads")) return;
   }
 }
 

@@ -105,8 +105,10 @@ Token authenticate(const Site& site, Text authorization) {
 }
 
 std::string issue_token(Site& site, const Token& token) {
-  std::string secret =
-      fmt::format("{}_standin{:029}", token.kind == TokenKind::personal ? "ghp" : "ghs", site.next_id());
+  // An App's token, and so a job's, holds a JWT.
+  std::string secret = token.kind == TokenKind::personal
+                           ? fmt::format("ghp_standin{:029}", site.next_id())
+                           : fmt::format("ghs_{0}_eyJstandin.{1:x<400}.{1:y<86}", site.app.id, site.next_id());
   site.tokens[secret] = token;
   return secret;
 }

@@ -42,7 +42,7 @@ Response created(const Json& body) { return json_response(201, body); }
 Response no_content() { return {204}; }
 
 Response paged(const Call& call, const Json& items, Text key) {
-  const std::size_t size = std::clamp(std::stoi(call.query("per_page", "30")), 1, 100);
+  const std::size_t size = std::clamp(std::stoi(call.query("per_page", "30")), 1, key == "variables" ? 30 : 100);
   const std::size_t page = std::max(1, std::stoi(call.query("page", "1")));
   Json shown = Json::array();
   for (std::size_t i = (page - 1) * size; i < std::min(items.size(), page * size); ++i) shown.push_back(items[i]);
@@ -80,7 +80,7 @@ Response Api::answer(Site& site, const Request& request, Text path) const {
   for (auto route = routes.rbegin(); route != routes.rend(); ++route) {
     Strings params;
     if (route->method != request.method || !fits(route->pattern, path, params)) continue;
-    const bool as_app = rig::contains(request.header("authorization"), ".");  // its routes verify the JWT
+    const bool as_app = request.header("authorization").starts_with("Bearer eyJ");  // its routes verify the JWT
     if (as_app && !route->permission.empty()) throw Refusal(401, "Bad credentials");
     const Token token = as_app ? Token{} : authenticate(site, request.header("authorization"));
     Repo none;

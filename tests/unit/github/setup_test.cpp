@@ -3,6 +3,7 @@
 
 #include "codec/workflow_file.hpp"
 #include "github/credentials.hpp"
+#include "github/exchange.hpp"
 
 using namespace cs;
 
@@ -43,4 +44,11 @@ TEST_CASE("any one of GitHub's URLs gives the other two, on the same host") {
       CHECK(found.graphql == urls[2]);
     }
   }
+}
+
+TEST_CASE("a rate limit that names no time is given a minute, and then twice as long") {
+  const http::Response reply{.status = 403, .body = R"({"message": "You have exceeded a secondary rate limit."})"};
+  CHECK(github::rate_limit_wait(reply, 0) == Seconds(60));
+  CHECK(github::rate_limit_wait(reply, 1) == Seconds(120));
+  CHECK_FALSE(github::rate_limit_wait({.status = 200, .body = R"({"message": "rate limit", "name": "a label"})"}));
 }
