@@ -24,6 +24,7 @@ jobs:
   forward:
     name: countersign forward
     # Only saves jobs: the hub checks who is asking. Forks and Dependabot get no secrets on their own events.
+    # An organisation's private members can show as NONE.
     if: >-
       github.event_name == 'merge_group' || github.event.workflow_run.event == 'pull_request' ||
       (github.event.workflow_run.pull_requests[0] &&
@@ -40,10 +41,11 @@ jobs:
           (github.event.action != 'edited' || github.event.changes.base) &&
           (!github.event.label || github.event.label.name == 'auto-merge-when-ready')) ||
         (github.event_name == 'pull_request_review' && github.event.review.user.type != 'Bot' &&
-          github.event.review.author_association != 'NONE' && !startsWith(github.event.review.body, '<!-- countersign') &&
-          (github.event.review.state != 'commented' || github.event.review.body)))) ||
+          (github.event.review.author_association != 'NONE' || github.event.organization) &&
+          !startsWith(github.event.review.body, '<!-- countersign') && (github.event.review.state != 'commented' || github.event.review.body)))) ||
       (github.event.issue.pull_request && github.event.comment.user.type != 'Bot' &&
-        github.event.comment.author_association != 'NONE' && !startsWith(github.event.comment.body, '<!-- countersign') &&
+        (github.event.comment.author_association != 'NONE' || github.event.organization) &&
+        !startsWith(github.event.comment.body, '<!-- countersign') &&
         (contains(github.event.comment.body, '/review') || contains(github.event.comment.body, 'rework') ||
           contains(github.event.comment.body, 'changes requested') || contains(github.event.comment.body, '/dismiss') ||
           contains(github.event.comment.body, '/hold') || contains(github.event.comment.body, '/resume')))

@@ -14,10 +14,7 @@ on:
     types: [cross-review, rework-request, merge-group]
   workflow_call:
     inputs:
-      due:
-        description: The caller has filtered the event
-        type: boolean
-        default: true
+      due: { description: The caller has filtered the event, type: boolean, default: true }
 
 permissions: {}
 
@@ -25,16 +22,18 @@ jobs:
   step:
     name: countersign step
     # Only saves jobs: the step checks who is asking. Forks and Dependabot get no secrets on their own events.
+    # An organisation's private members can show as NONE.
     if: >-
       inputs.due || github.event_name == 'repository_dispatch' || github.event_name == 'merge_group' ||
       (github.event.pull_request.head.repo.full_name == github.repository && (
         (github.event_name == 'pull_request' && !github.event.pull_request.draft &&
           github.event.sender.login != 'dependabot[bot]' && (github.event.action != 'edited' || github.event.changes.base)) ||
         (github.event_name == 'pull_request_review' && github.event.review.user.type != 'Bot' &&
-          github.event.review.author_association != 'NONE' && !startsWith(github.event.review.body, '<!-- countersign') &&
-          (github.event.review.state != 'commented' || github.event.review.body)))) ||
+          (github.event.review.author_association != 'NONE' || github.event.organization) &&
+          !startsWith(github.event.review.body, '<!-- countersign') && (github.event.review.state != 'commented' || github.event.review.body)))) ||
       (github.event.issue.pull_request && github.event.comment.user.type != 'Bot' &&
-        github.event.comment.author_association != 'NONE' && !startsWith(github.event.comment.body, '<!-- countersign') &&
+        (github.event.comment.author_association != 'NONE' || github.event.organization) &&
+        !startsWith(github.event.comment.body, '<!-- countersign') &&
         (contains(github.event.comment.body, '/review') || contains(github.event.comment.body, 'rework') ||
           contains(github.event.comment.body, 'changes requested') || contains(github.event.comment.body, '/dismiss') ||
           contains(github.event.comment.body, '/hold') || contains(github.event.comment.body, '/resume')))

@@ -5,25 +5,15 @@ name: countersign rework
 on:
   workflow_call:
     inputs:
-      order:
-        description: One element of the step output `work`, as JSON
-        type: string
-        required: true
+      order: { description: One order from the step, type: string, required: true }
     secrets:
       COUNTERSIGN_TOKEN:
-        required: false
       COUNTERSIGN_APP_PRIVATE_KEY:
-        required: false
       COUNTERSIGN_REVIEWER_TOKEN:
-        required: false
       ANTHROPIC_API_KEY:
-        required: false
       OPENAI_API_KEY:
-        required: false
       CLAUDE_CODE_OAUTH_TOKEN:
-        required: false
       CODEX_AUTH_JSON:
-        required: false
 
 permissions: {}
 
@@ -100,13 +90,7 @@ jobs:
     if: ${{ !cancelled() }} # failed work is settled too
     runs-on: ubuntu-latest
     timeout-minutes: 30 # an action with no release is built from source
-    permissions:
-      actions: read # the pull request's CI
-      checks: read # the pull request's CI
-      contents: write # the state branch, and the dispatch that starts the next step
-      issues: write # to say why writing stopped
-      pull-requests: write # a CLI reviewer's review
-      statuses: write # its status
+    permissions: { actions: read, checks: read, contents: write, issues: write, pull-requests: write, statuses: write }
     steps:
       - if: needs.work.result == 'success'
         uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1

@@ -22,8 +22,8 @@ jobs:
       (github.event.workflow_run.conclusion == 'success' && github.event.workflow_run.pull_requests[0] &&
         startsWith(github.event.workflow_run.head_commit.message, 'Rework after feedback')) ||
       (github.event.issue.pull_request && github.event.comment.user.type != 'Bot' &&
-        github.event.comment.author_association != 'NONE' && contains(github.event.comment.body, '/visual') &&
-        !startsWith(github.event.comment.body, '<!-- countersign'))
+        (github.event.comment.author_association != 'NONE' || github.event.organization) &&
+        contains(github.event.comment.body, '/visual') && !startsWith(github.event.comment.body, '<!-- countersign'))
     runs-on: ubuntu-latest
     timeout-minutes: 30
     permissions:

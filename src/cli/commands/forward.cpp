@@ -28,6 +28,13 @@ std::vector<json::Value> dispatch_payloads(const Event& event, const RepoName& r
   return payloads;
 }
 
+// The hub would not obey anyone else either, but its job is billed, and it may be private where the product is not.
+bool is_strangers_post(const json::View& payload, const RepoName& repo) {
+  auto job = github::find_job_credentials();
+  if (!job || !(payload["comment"].present() || payload["review"].present())) return false;
+  return !github::Client(std::move(*job), true).can_write(repo, payload["sender"]["login"].str());
+}
+
 Exit run_forward(const Arguments& arguments) {
   const auto hub = parse_repo(arguments.required("hub"));
   const auto delivery = actions_event();
@@ -43,6 +50,7 @@ Exit run_forward(const Arguments& arguments) {
 
   steps::Session session(std::nullopt, arguments.dry_run());
   if (session.home() == hub) return nothing("This repository is the hub.");
+  if (is_strangers_post(delivery.payload.root(), session.home())) return nothing("Its author has no write access.");
   const auto payloads = dispatch_payloads(event, session.home());
   if (!arguments.dry_run()) {
     if (session.github().token_kind() == github::TokenKind::actions) {

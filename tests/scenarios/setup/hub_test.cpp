@@ -100,6 +100,14 @@ TEST_CASE("guard: bots") {
   CHECK(hub.forward(hub.product.comment(number, "/rework it")).size() == 1);
 }
 
+TEST_CASE("guard: strangers") {
+  Hub hub;
+  const int number = hub.product.open_pull().number;
+  CHECK(hub.forward(hub.product.comment(number, "/review", "stranger")).empty());
+  CHECK(hub.forward(hub.product.review(number, "REQUEST_CHANGES", "No", "triager")).empty());
+  CHECK(hub.forward(hub.product.comment(number, "/review")).size() == 1);
+}
+
 TEST_CASE("guard: own events") {
   Hub hub;
   const auto opened = hub.product.open_pull();

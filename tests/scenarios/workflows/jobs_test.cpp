@@ -83,6 +83,17 @@ TEST_CASE_METHOD(Billed, "events that need nothing start no job") {
   CHECK(billed_jobs() == 0);
 }
 
+TEST_CASE_METHOD(Billed, "a writer is obeyed whose membership of the organisation is private") {
+  const int number = open_cart_pull(taxed_cart).number;
+  const bool in_review = GENERATE(false, true);
+  auto event = in_review ? repo.review(number, "COMMENT", "/hold") : repo.comment(number, "/hold");
+  event.payload["organization"] = {{"login", "acme"}};
+  event.payload[in_review ? "review" : "comment"]["author_association"] = "NONE";
+  actions.deliver(event);
+  REQUIRE(actions.jobs.size() == 1);
+  CHECK(actions.jobs[0].result.outputs.at("phase") == "ignored");
+}
+
 TEST_CASE_METHOD(Billed, "an agent sees no GitHub token in the shipped workflow") {
   agents_pull();
   REQUIRE(rig::contains(seen_by_agents(), "with tax"));
