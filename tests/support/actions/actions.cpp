@@ -287,7 +287,10 @@ void Actions::settle() {
   for (int wave = 0; wave < 60; ++wave) {
     const auto events = world_.github.take_events();
     if (events.empty() && !finish_slow_ci()) return;
-    for (const Event& event : events) deliver(event);
+    for (const Event& event : events) {
+      // Such a run sleeps until a pause is over, and there is no fake clock.
+      if (event.payload.value("/client_payload/wait"_json_pointer, Json()) != true) deliver(event);
+    }
   }
   throw std::runtime_error((std::ostringstream() << "The workflows never came to rest:\n" << jobs).str());
 }

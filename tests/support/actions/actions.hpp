@@ -35,6 +35,7 @@ class Actions {
   void deliver(const standin::gh::Event& event);  // the runs that it starts, but not what follows from them
   void settle();                                  // delivers events until there are none; throws if that never happens
   void pass_a_day();                              // each schedule, as often as it fires in a day, then `settle`
+  Result run_step(const Command& command);        // any command, as the step that `kill_job` reaches
   void kill_job();                                // for a server's hook: SIGKILL for the step that is running
 
   std::vector<JobRecord> jobs;
@@ -46,7 +47,6 @@ class Actions {
   struct Run;
   const Json& workflows_of(const standin::Hosted& repo);
   bool finish_slow_ci();
-  Result run_step(const Command& command);
 
   World& world_;
   std::map<std::string, Json> workflows_;  // by commit

@@ -113,10 +113,21 @@ class ExpressionReader {
       return rest_.starts_with('\'') ? text + "'" + primary().get<std::string>() : text;
     }
     const std::string word = name();
-    if (!take("(")) return Json::accept(word) ? Json::parse(word) : contexts_.at(word);
+    if (!take("(")) return Json::accept(word) ? Json::parse(word) : context(word);
     std::vector<Json> args;
     for (; !take(")"); take(",")) args.push_back(either());
     return call(lower(word), args);
+  }
+
+  // Follows each `.name` in place: a context holds the whole event, which is slow to copy.
+  Json context(const std::string& word) {
+    static const Json none;
+    const Json* value = &contexts_.at(word);
+    while (!rest_.starts_with(".*") && take(".")) {
+      const auto member = value->find(name());
+      value = member == value->end() ? &none : &*member;
+    }
+    return *value;
   }
 
   Json call(const std::string& function, const std::vector<Json>& args) const {
