@@ -5,6 +5,7 @@
 #endif
 #define CPPHTTPLIB_USE_POLL  // select() fails past 1,024 open files
 #define CPPHTTPLIB_LISTEN_BACKLOG 256
+#define CPPHTTPLIB_KEEPALIVE_TIMEOUT_CHECK_INTERVAL_USECOND 200000
 #define CPPHTTPLIB_FORM_URL_ENCODED_PAYLOAD_MAX_LENGTH (1 << 20)
 #include <httplib.h>
 #include <openssl/pem.h>

@@ -71,9 +71,4 @@ int occurrences(std::string_view text, std::string_view part) {
   return count;
 }
 
-int sweep_size(const char* variable, int fallback) {
-  const char* given = std::getenv(variable);
-  return given ? std::stoi(given) : fallback;
-}
-
 }  // namespace rig

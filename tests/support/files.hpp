@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "support/sweep_size.hpp"
+
 namespace rig {
 
 using Path = std::filesystem::path;
@@ -34,8 +36,5 @@ Path tool(const std::string& name);  // "act", "claude", "node": from tools(), e
 
 inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
 int occurrences(std::string_view text, std::string_view part);
-
-// A number from the environment, for sweeps that are small by default.
-int sweep_size(const char* variable, int fallback);
 
 }  // namespace rig

@@ -136,10 +136,11 @@ Result Process::wait() {
 
   siginfo_t info{};
   rusage usage{};
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(5);
+  const auto began = std::chrono::steady_clock::now();
   for (std::chrono::microseconds pause(200); running(); pause = std::min(pause * 5 / 4, decltype(pause)(10'000))) {
-    if (std::chrono::steady_clock::now() > deadline) throw std::runtime_error("Still running:\n" + out() + err());
-    std::this_thread::sleep_for(pause);
+    const auto waited = std::chrono::steady_clock::now() - began;
+    if (waited > std::chrono::minutes(5)) throw std::runtime_error("Still running:\n" + out() + err());
+    std::this_thread::sleep_for(pause + waited / 200);  // a hundred trials may be waiting for a timeout
   }
   syscall(SYS_waitid, P_PID, pid_, &info, WEXITED | WNOWAIT, &usage);  // the wrapper hides the last argument
   const auto seconds = [](timeval time) { return static_cast<double>(time.tv_sec) + time.tv_usec / 1e6; };

@@ -1,6 +1,14 @@
 #include "support/sandbox.hpp"
 
 namespace rig {
+namespace {
+
+bool binary_is_sanitized() {
+  static const bool sanitized = run({.argv = {"grep", "-q", "__asan_init", binary()}}).exit_code == 0;
+  return sanitized;
+}
+
+}  // namespace
 
 Sandbox::Sandbox()
     : cwd(dir / "empty"), nowhere([](const standin::Request&) {
@@ -22,9 +30,10 @@ Sandbox::Sandbox()
   if (binary_is_sanitized()) env["ASAN_OPTIONS"] = env["UBSAN_OPTIONS"] = "exitcode=99";
 }
 
-bool binary_is_sanitized() {
-  static const bool sanitized = run({.argv = {"grep", "-q", "__asan_init", binary()}}).exit_code == 0;
-  return sanitized;
+Command within_memory(Command command, int megabytes) {
+  const std::string capped = "ulimit -v " + std::to_string(megabytes << 10) + "; exec \"$@\"";
+  if (!binary_is_sanitized()) command.argv.insert(command.argv.begin(), {"/bin/sh", "-c", capped, "sh"});
+  return command;
 }
 
 void Sandbox::install(const std::string& name) {

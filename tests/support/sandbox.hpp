@@ -16,7 +16,8 @@ struct Options {
   bool terminal = false;
 };
 
-bool binary_is_sanitized();  // then it cannot run under a memory cap
+// The command under a cap on its address space. A sanitized binary reserves terabytes, so it gets none.
+Command within_memory(Command command, int megabytes = 400);
 
 class Sandbox {
  public:

@@ -29,7 +29,7 @@ Shop::Shop(const std::string& settings) : actions(*this) {
   use_pat();
   install("scripted-agent", fmt::format(R"(#!/bin/sh
 turn=$(ls {0} | grep -c seen)
-{{ env; cat; }} > {0}/seen.$turn
+{{ env; echo "$@"; cat; }} > {0}/seen.$turn
 if [ -f {0}/cart.$turn ]; then cat {0}/cart.$turn; else cat {0}/cart.last; echo "# Attempt $turn"; fi > cart.py
 )",
                                         (dir / "agent").string()));
@@ -38,10 +38,12 @@ if [ -f {0}/cart.$turn ]; then cat {0}/cart.$turn; else cat {0}/cart.last; echo 
 [agents.claude]
 provider = "anthropic"
 command = ["scripted-agent"]
+timeout_minutes = 2
 
 [agents.codex]
 provider = "openai"
 command = ["scripted-agent"]
+timeout_minutes = 2
 )");
   models.script_with("", "findings", review_cart);
   actions.slow_ci = [](const std::string&) { return standin::gh::Job{}; };

@@ -1,42 +1,46 @@
 // Spoils one request of one step, lets the workflows recover, and expects what an undisturbed run leaves.
-// COUNTERSIGN_FAULT_TRIALS is how many pairs of request and fault each situation tries, chosen by
-// COUNTERSIGN_FAULT_SEED. COUNTERSIGN_FAULT_HANGS=1 adds replies that never come, which take minutes each.
+// docs/testing.md has the variables that choose the trials.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <fnmatch.h>
 
 #include <atomic>
 #include <catch2/catch_test_macros.hpp>
 #include <random>
+#include <semaphore>
 #include <sstream>
 #include <thread>
 
-#include "support/shop.hpp"
+#include "scene.hpp"
 
+namespace faults {
 namespace {
 
-using rig::Json;
-using rig::Shop;
 using standin::Request;
-using Situation = std::function<standin::gh::Event(Shop&)>;  // sets the scene, and gives the event of the step
+
+enum class How { fault, outage, kill_before, kill_after, stale };
 
 struct Mishap {
   std::string name;
-  standin::Fault fault;  // for the kinds that are not named below
-};
-const std::string kill_before = "killed before", kill_after = "killed after", stale_read = "stale read";
+  How how;
+  standin::Fault fault;
+  bool needs_effect = false;  // on a mere read, another mishap looks the same
 
-std::vector<Mishap> all_mishaps() {
-  std::vector<Mishap> all{{kill_before, {.drop = true}},
-                          {kill_after},
-                          {stale_read},
-                          {"500", {.status = 500}},
-                          {"502 after acting", {.status = 502, .act = true}},
-                          {"429", {.status = 429, .retry_after = 1}},
-                          {"cut-off body", {.cut_off = true}},
-                          {"no reply after acting", {.drop = true, .act = true}}};
-  if (rig::sweep_size("COUNTERSIGN_FAULT_HANGS", 0))
-    all.push_back({"timeout after acting", {.hang = true, .act = true}});
-  return all;
-}
+  bool ends_the_attempt() const { return fault.hang || (how != How::fault && how != How::stale); }
+};
+
+const std::vector<Mishap> all_mishaps{{"killed before", How::kill_before, {.drop = true}},
+                                      {"killed after", How::kill_after, {}, true},
+                                      {"stale read", How::stale},
+                                      {"503 at each try", How::outage, {.status = 503, .retry_after = 0}},
+                                      {"500", How::fault, {.status = 500}, true},
+                                      {"502 after acting", How::fault, {.status = 502, .act = true}, true},
+                                      {"429", How::fault, {.status = 429, .retry_after = 1}},
+                                      {"cut-off body", How::fault, {.cut_off = true}},
+                                      {"no reply after acting", How::fault, {.drop = true, .act = true}},
+                                      {"timeout after acting", How::fault, {.hang = true, .act = true}}};
+
+enum class Service { github, models, telegram, webhooks };  // as Scene::servers has them
 
 // Requests overlap, so one is named by its kind and by how many of that kind came before it.
 std::string kind_of(const Request& request) {
@@ -45,250 +49,226 @@ std::string kind_of(const Request& request) {
   for (std::string segment; std::getline(segments, segment, '/');) {
     if (!segment.empty()) kind += "/" + (segment.find_first_of("0123456789") == std::string::npos ? segment : "_");
   }
+  if (request.query.contains("service")) return kind + " " + request.query.at("service");
   if (request.path != "/graphql") return kind;
   const std::string query = request.json().value("query", "");
   return kind + " " + query.substr(0, query.find_first_of("({"));
 }
 
-std::array<standin::Server*, 3> servers_of(Shop& shop) {
-  return {&shop.github.server, &shop.models.server(), &shop.telegram.server};
-}
-
-constexpr std::size_t telegram_server = 2;
-
-struct Trial {
-  std::size_t server = 0;
+struct Point {
+  Service service;
   std::string kind;
   int earlier = 0;
-  Mishap mishap;
+  bool has_effect = false, may_be_stale = false;
 };
-
-void arrange(Shop& shop, const Trial& trial) {
-  standin::Server& server = *servers_of(shop).at(trial.server);
-  const auto nth = [&trial] {
-    return [&trial, seen = std::make_shared<std::atomic<int>>()](const Request& request) {
-      return kind_of(request) == trial.kind && (*seen)++ == trial.earlier;
-    };
-  };
-  const auto kill = [&shop] { shop.actions.kill_job(); };
-  if (trial.mishap.name == kill_after) return server.once_after(nth(), kill);
-  if (trial.mishap.name == kill_before) server.once_before(nth(), kill);
-  if (trial.mishap.name != stale_read) return server.inject(nth(), trial.mishap.fault);
-  // The read misses the latest write to the API.
-  server.before([&shop, match = nth(),
-                 past = std::make_shared<standin::gh::Site>(shop.github.snapshot())](const Request& request) {
-    const std::lock_guard lock(shop.github.mutex);
-    if (standin::is_write(request) && !rig::contains(request.body.substr(0, 200), "countersign/state"))
-      *past = shop.github.snapshot();
-    if (match(request))
-      shop.github.serve_stale(*past, [kind = kind_of(request)](const Request& each) { return kind_of(each) == kind; });
-  });
-}
-
-Json end_state(Shop& shop) {
-  Json state{{"main", rig::git(shop.repo->path, {"rev-list", "--count", "main"})},
-             {"cart", shop.repo.file("main", "cart.py").value_or("").substr(0, 70)}};
-  for (int number = 1; number <= shop.repo->last_number; ++number) {
-    const standin::gh::Issue& item = shop.repo.issue(number);
-    Json& shown = state[fmt::format("#{}", number)] = {{"open", item.open()},
-                                                       {"labels", std::set(item.labels.begin(), item.labels.end())},
-                                                       {"comments", item.comments.size()}};
-    if (!shop.repo->pulls.contains(number)) continue;
-    const standin::gh::Pull& pull = shop.repo.pull(number);
-    shown.update({{"merged", pull.merged()},
-                  {"commits", rig::git(shop.repo->path, {"rev-list", "--count", pull.head})},
-                  {"status", shop.repo.status(pull.head).value_or(standin::gh::Status{}).state}});
-    for (const auto& review : pull.reviews) shown["reviews"].push_back({review.state, review.comments.size()});
-  }
-  const Json scores = shop.run({"scores", "--format", "json"}).expect().json();
-  for (const auto& [agent, score] : scores.at("agents").items()) {
-    for (const char* fact : {"builds", "pulls", "breaker"}) state["scores"][agent][fact] = score.value(fact, Json());
-  }
-  return state;
-}
-
-// Every key and token is a planted secret: none may be printed, posted, stored, prompted or handed to an agent.
-std::string leaked_secret(Shop& shop) {
-  std::string exposed = (std::ostringstream() << shop.actions.jobs).str() + shop.telegram.transcript();
-  for (const rig::JobRecord& job : shop.actions.jobs) exposed += job.result.summary;
-  exposed += rig::git(shop.repo->path, {"cat-file", "--batch-all-objects", "--batch"});
-  for (standin::Server* server : {&shop.github.server, &shop.models.server()}) {
-    for (const auto& exchange : server->log()) exposed += exchange.request.target + exchange.request.body;
-  }
-  for (const char* name : {"ANTHROPIC_API_KEY", "OPENAI_API_KEY"}) {
-    if (rig::contains(exposed, shop.env.at(name))) return name;
-  }
-  exposed += shop.seen_by_agents();
-  for (const auto& [token, owner] : shop.github.site.tokens) {
-    if (rig::contains(exposed, token)) return "a token of " + owner.login;
-  }
-  return rig::contains(exposed, standin::Telegram::token) ? "TELEGRAM_BOT_TOKEN" : "";
-}
 
 struct Outcome {
   Json state;
-  std::string leak, log;
-  std::size_t messages = 0;
-  std::vector<Trial> requests;  // of the step itself
+  std::vector<std::string> leaks;
+  std::string log;
+  std::array<std::size_t, 3> messages{};  // in each chat
+  std::vector<Point> points;              // the requests of the step itself
+  bool disturbed = false;
 };
 
-Outcome play(const Situation& situation, const Trial* trial) try {
-  Shop shop(fmt::format("[notify]\ntelegram_users = [{}]\n", standin::Telegram::maintainer));
-  shop.use(shop.telegram);
-  const standin::gh::Event event = situation(shop);
-  shop.github.take_events();
-  const auto servers = servers_of(shop);
-  for (standin::Server* server : servers) server->clear_log();
-  if (trial) arrange(shop, *trial);
-  shop.actions.deliver(event);
+struct Trial {
+  const Situation* situation;
+  const Outcome* undisturbed;
+  Point point;
+  const Mishap* mishap;
+
+  std::string name() const {
+    return fmt::format("{}: {}: {} {}", situation->name, mishap->name, point.kind, point.earlier + 1);
+  }
+};
+
+// As some proxies do, the error quotes the request, credentials and all.
+standin::Fault quoting(standin::Fault fault, const Request& request) {
+  const std::string quote =
+      fmt::format("Failed: {} {} {}", request.path, request.header("authorization"), request.header("x-api-key"));
+  fault.body = Json{{"message", quote}, {"description", quote}, {"error", {{"message", quote}}}}.dump();
+  return fault;
+}
+
+// An API read misses the latest write, and a listing of branches repeats the one before it.
+void arrange_stale_read(Scene& scene, const standin::Match& is_it) {
+  const auto listings = std::make_shared<standin::Strings>();
+  for (const auto& exchange : scene.github.server.log(standin::request_to("GET", "/info/refs")))
+    (*listings)[exchange.request.target] = exchange.response.body;
+  scene.github.server.after([&scene, is_it, listings](const Request& request, standin::Response& response) {
+    if (!request.path.ends_with("/info/refs")) return;
+    const std::lock_guard lock(scene.github.mutex);
+    const std::string last = std::exchange((*listings)[request.target], response.body);
+    if (is_it(request) && !last.empty()) response.body = last;
+  });
+  scene.github.server.before([&scene, is_it](const Request& request) {
+    const std::lock_guard lock(scene.github.mutex);
+    if (standin::is_write(request) && !rig::contains(request.body.substr(0, 200), "countersign/state"))
+      scene.earlier = scene.github.snapshot();
+    if (standin::is_api(request) && is_it(request))
+      scene.github.serve_stale(scene.earlier, [&request](const Request& each) { return &each == &request; });
+  });
+}
+
+void arrange(Scene& scene, const Trial& trial, const std::function<void()>& on_disturbance) {
+  standin::Server* server = scene.servers().at(static_cast<std::size_t>(trial.point.service));
+  const auto of_its_kind = [&trial](const Request& request) { return kind_of(request) == trial.point.kind; };
+  const standin::Match is_it = [=, &trial, seen = std::make_shared<std::atomic<int>>()](const Request& request) {
+    if (!of_its_kind(request) || (*seen)++ != trial.point.earlier) return false;
+    on_disturbance();
+    return true;
+  };
+  const Mishap& mishap = *trial.mishap;
+  if (mishap.how == How::stale) return arrange_stale_read(scene, is_it);
+  if (mishap.how == How::kill_after) return server->once_after(is_it, [&scene] { scene.actions.kill_job(); });
+  server->before([=, &scene, &mishap](const Request& request) {
+    if (!is_it(request)) return;
+    if (mishap.how == How::kill_before) scene.actions.kill_job();
+    server->inject(of_its_kind, quoting(mishap.fault, request),
+                   mishap.how == How::outage ? standin::Server::always : 1);
+  });
+}
+
+std::vector<Point> points_in(const std::vector<standin::Exchange>& log, Service service) {
+  std::vector<Point> points;
+  std::map<std::string, int> seen;
+  for (const auto& exchange : log) {
+    const std::string kind = kind_of(exchange.request);
+    const bool reads = service == Service::github && !standin::is_write(exchange.request);
+    points.push_back({service, kind, seen[kind]++, !reads, reads && !kind.starts_with("POST /acme/")});
+  }
+  return points;
+}
+
+Outcome play(const Situation& situation, const Trial* trial, const std::function<void()>& on_hang = {}) try {
+  std::atomic<bool> disturbed = false;
+  Scene scene(situation.settings);
+  situation.set(scene);
+  const auto servers = scene.servers();
+  std::vector<int> logged;
+  logged.reserve(servers.size());
+  for (const standin::Server* server : servers) logged.push_back(server->count());
+  if (trial) {
+    arrange(scene, *trial, [&] {
+      disturbed = true;
+      if (trial->mishap->fault.hang) on_hang();
+    });
+  }
+  scene.act();
 
   Outcome outcome;
   for (std::size_t index = 0; index < servers.size(); ++index) {
-    standin::Server* server = servers.at(index);
-    server->behave();
-    std::map<std::string, int> seen;
-    for (const auto& exchange : server->log())
-      outcome.requests.push_back({index, kind_of(exchange.request), seen[kind_of(exchange.request)]++});
+    servers[index]->wait_idle();
+    servers[index]->behave();
+    if (trial) continue;
+    const auto log = servers[index]->log();
+    for (const Point& point : points_in({log.begin() + logged[index], log.end()}, static_cast<Service>(index)))
+      outcome.points.push_back(point);
   }
-  shop.actions.deliver(event);  // the job is run again
-  shop.actions.settle();
-  shop.repo.workflow_dispatch();  // and the next reconcile comes round
-  shop.actions.settle();
-  outcome.state = end_state(shop);
-  outcome.messages = shop.telegram.messages().size();
-  outcome.leak = leaked_secret(shop);
-  outcome.log = (std::ostringstream() << shop.actions.jobs).str();
+  scene.recover();
+  outcome.state = end_state(scene);
+  outcome.messages = {scene.telegram.messages().size(), scene.webhooks.slack().size(), scene.webhooks.discord().size()};
+  outcome.leaks = leaks(scene);
+  outcome.log = (std::ostringstream() << scene.actions.jobs << scene.telegram.transcript()).str();
+  outcome.disturbed = disturbed;
   return outcome;
 } catch (const std::exception& error) {
   return {.log = error.what()};
 }
 
-std::vector<Trial> chosen_trials(const std::vector<Trial>& requests) {
-  std::vector<Trial> trials;
-  for (Trial trial : requests) {
-    const bool api_read = trial.kind.starts_with("POST /graphql query") || (trial.kind.starts_with("GET /repos/"));
-    for (const Mishap& mishap : all_mishaps()) {
-      trial.mishap = mishap;
-      if (mishap.name != stale_read || api_read) trials.push_back(trial);
-    }
+// Empty where the trial ended as it should.
+std::string complaint(const Trial& trial, const Outcome& outcome) {
+  const Outcome& expected = *trial.undisturbed;
+  if (outcome.state.is_null()) return outcome.log;
+  if (!outcome.disturbed) return "That request never came.";
+  std::vector<std::string> found = outcome.leaks;
+  for (const Json& change : Json::diff(expected.state, outcome.state)) {
+    // A review that could not finish is posted, once, as that.
+    const bool says_so = change["path"].get<std::string>().ends_with("/incomplete_reviews") && change["value"] == 1;
+    if (!(says_so && trial.mishap->ends_the_attempt())) found.push_back(change.dump());
   }
-  std::stable_sort(trials.begin(), trials.end(), [](const Trial& a, const Trial& b) { return a.kind < b.kind; });
+  // A chat cannot be asked what it holds, so a message whose fate is unknown may be sent again.
+  const bool in_doubt = trial.mishap->ends_the_attempt() || trial.point.service >= Service::telegram;
+  for (std::size_t chat = 0; chat < expected.messages.size(); ++chat) {
+    const std::size_t got = outcome.messages.at(chat), due = expected.messages.at(chat);
+    if (got < due || got > due + in_doubt) found.push_back(fmt::format("{} chat messages in place of {}", got, due));
+  }
+  return fmt::to_string(fmt::join(found, "\n"));
+}
+
+bool suits(const Mishap& mishap, const Point& point) {
+  if (mishap.fault.hang) return rig::sweep_size("COUNTERSIGN_FAULT_HANGS", 0) != 0;
+  return mishap.how == How::stale ? point.may_be_stale : point.has_effect || !mishap.needs_effect;
+}
+
+// The variable is a shell pattern, with bash's extensions.
+bool is_wanted(const char* variable, const std::string& name) {
+  const char* pattern = std::getenv(variable);
+  return pattern == nullptr || fnmatch(pattern, name.c_str(), FNM_EXTMATCH) == 0;
+}
+
+std::vector<Trial> chosen(std::vector<Trial> trials) {
+  std::erase_if(trials, [](const Trial& trial) { return !is_wanted("COUNTERSIGN_FAULT_ONLY", trial.name()); });
+  std::ranges::sort(trials, {}, &Trial::name);
   std::shuffle(trials.begin(), trials.end(), std::mt19937(rig::sweep_size("COUNTERSIGN_FAULT_SEED", 1)));
-  if (const char* only = std::getenv("COUNTERSIGN_FAULT_ONLY")) {
-    std::erase_if(trials, [&](const Trial& each) {
-      return !rig::contains(fmt::format("{}: {} {}", each.mishap.name, each.kind, each.earlier + 1), only);
-    });
-  }
-  trials.resize(std::min<std::size_t>(trials.size(), rig::sweep_size("COUNTERSIGN_FAULT_TRIALS", 1)));
+  trials.resize(std::min<std::size_t>(trials.size(), rig::sweep_size("COUNTERSIGN_FAULT_TRIALS", 6)));
   return trials;
 }
 
-void sweep(const Situation& situation, const std::string& pointer, const Json& wanted) {
-  const Outcome expected = play(situation, nullptr);
-  {
-    INFO(expected.log << expected.state);
-    REQUIRE(expected.state.is_object());
-    REQUIRE(expected.state.value(Json::json_pointer(pointer), Json()) == wanted);
-    CHECK(expected.leak == "");
-  }
-  const std::vector<Trial> trials = chosen_trials(expected.requests);
-  std::vector<Outcome> outcomes(trials.size());
-  fmt::print("{} trials over {} requests\n", trials.size(), expected.requests.size());
-  {
-    std::atomic<std::size_t> next = 0;
-    std::vector<std::jthread> workers;  // trials spend their time waiting to retry
-    for (int i = rig::sweep_size("COUNTERSIGN_FAULT_THREADS", 3); i > 0; --i) {
-      workers.emplace_back([&] {
-        for (std::size_t at = 0; (at = next++) < trials.size();) outcomes[at] = play(situation, &trials[at]);
-      });
+// Gives the names of those that failed. One that waits for a timeout gives up its place to the next.
+std::vector<std::string> run_all(const std::vector<Trial>& trials) {
+  constexpr std::size_t most_waiting = 200;
+  std::counting_semaphore<> places(rig::sweep_size("COUNTERSIGN_FAULT_THREADS", 3));
+  std::atomic<std::size_t> next = 0;
+  std::mutex mutex;
+  std::vector<std::string> failed;
+  const auto work = [&] {
+    for (std::size_t at = 0; (at = next++) < trials.size();) {
+      places.acquire();
+      std::once_flag left;
+      const auto leave = [&] { std::call_once(left, [&] { places.release(); }); };
+      const Outcome outcome = play(*trials[at].situation, &trials[at], leave);
+      leave();
+      const std::string problem = complaint(trials[at], outcome);
+      const std::lock_guard lock(mutex);
+      if (at % 200 == 199) fmt::print(stderr, "Trial {} of {}\n", at + 1, trials.size());
+      if (problem.empty()) continue;
+      failed.push_back(trials[at].name());
+      fmt::print(stderr, "FAILED {}\n{}\nIts jobs:\n{}\n", failed.back(), problem, outcome.log);
     }
-  }
-  for (std::size_t at = 0; at < trials.size(); ++at) {
-    INFO((trials.size() <= 3 || outcomes[at].state.is_null() ? outcomes[at].log
-                                                             : "COUNTERSIGN_FAULT_ONLY shows the jobs"));
-    INFO("Trial: " << trials[at].mishap.name << ": " << trials[at].kind << " " << trials[at].earlier + 1);
-    CHECK(Json::diff(expected.state, outcomes[at].state).dump() == "[]");
-    CHECK(outcomes[at].leak == "");
-    // Telegram cannot be asked what it holds, so a message whose fate is unknown may be sent again.
-    const bool in_doubt = trials[at].mishap.name.starts_with("killed") || trials[at].server == telegram_server;
-    CHECK(outcomes[at].messages <= expected.messages + in_doubt);
-  }
-}
-
-// Delivers this event and no other.
-standin::gh::Event run_alone(Shop& shop, const standin::gh::Event& event) {
-  shop.github.take_events();
-  shop.actions.deliver(event);
-  return event;
+  };
+  std::vector<std::jthread> workers(std::min(trials.size(), most_waiting));
+  for (std::jthread& worker : workers) worker = std::jthread(work);
+  workers.clear();
+  return failed;
 }
 
 }  // namespace
 
-TEST_CASE("faults while reviewing") {
-  sweep([](Shop& shop) { return shop.open_cart_pull(Shop::untaxed_cart); }, "/#1/reviews",
-        Json::parse(R"([["COMMENTED", 1]])"));
+TEST_CASE("each step survives each fault at each of its requests") {
+  std::deque<Outcome> undisturbed;
+  std::vector<Trial> trials;
+  for (const Situation& situation : situations()) {
+    if (!is_wanted("COUNTERSIGN_FAULT_SITUATION", situation.name)) continue;
+    const Outcome& expected = undisturbed.emplace_back(play(situation, nullptr));
+    INFO(situation.name << "\n" << expected.log << expected.state);
+    CHECK(expected.leaks == std::vector<std::string>());
+    const bool worked = expected.state.is_object() &&
+                        expected.state.value(Json::json_pointer(situation.pointer), Json()) == situation.wanted;
+    CHECK(worked);
+    if (!worked) continue;
+    const std::size_t before = trials.size();
+    for (const Point& point : expected.points) {
+      for (const Mishap& mishap : all_mishaps) {
+        if (suits(mishap, point)) trials.push_back({&situation, &expected, point, &mishap});
+      }
+    }
+    fmt::print(stderr, "{}: {} requests, {} trials\n", situation.name, expected.points.size(), trials.size() - before);
+  }
+  REQUIRE_FALSE(trials.empty());
+  const std::vector<Trial> tried = chosen(trials);
+  fmt::print(stderr, "Running {} of {} trials\n", tried.size(), trials.size());
+  CHECK(run_all(tried) == std::vector<std::string>());
 }
 
-TEST_CASE("faults while merging") {
-  sweep(
-      [](Shop& shop) {
-        shop.repo.label(run_alone(shop, shop.open_cart_pull(Shop::taxed_cart)).number, "auto-merge-when-ready");
-        return shop.repo.pass_ci(1);
-      },
-      "/#1/merged", true);
-}
-
-TEST_CASE("faults while implementing an issue") {
-  sweep([](Shop& shop) { return shop.assign_issue(); }, "/#2/status", "success");
-}
-
-TEST_CASE("faults while reworking") {
-  sweep(
-      [](Shop& shop) {
-        shop.agents_write({Shop::untaxed_cart, Shop::taxed_cart});
-        run_alone(shop, shop.assign_issue());
-        run_alone(shop, shop.github.last_event("pull_request", "opened"));
-        return shop.repo.fail_ci(2);
-      },
-      "/#2/status", "success");
-}
-
-TEST_CASE("faults while writing the daily summary") {
-  sweep([](Shop& shop) { return shop.repo.schedule(); }, "/#1/open", true);
-}
-
-TEST_CASE("faults while taking an order") {
-  sweep(
-      [](Shop& shop) {
-        shop.models.script("", "question",
-                           {standin::reply::answer({{"repo", "acme/shop"},
-                                                    {"title", "Add up the cart"},
-                                                    {"summary", "With tax."},
-                                                    {"criteria", {"Tax is included"}}})});
-        return shop.repo.dispatch("nl-order-process",
-                                  {{"text", "Add up the cart"}, {"via", "chat"}, {"at", "2026-01-01T00:00:00Z"}});
-      },
-      "/#2/status", "success");
-}
-
-TEST_CASE("faults while dismissing a finding") {
-  sweep(
-      [](Shop& shop) {
-        const auto opened = run_alone(shop, shop.open_cart_pull(Shop::untaxed_cart));
-        const std::string advice = shop.repo.pull(1).reviews.at(0).comments.at(0).body;
-        const std::size_t id = advice.find("/dismiss ") + 9;
-        shop.repo.pass_ci(opened.number);
-        return shop.repo.comment(1, "/dismiss " + advice.substr(id, advice.find(' ', id) - id) + " Prices include tax");
-      },
-      "/#1/status", "success");
-}
-
-TEST_CASE("faults while obeying a press on Telegram") {
-  sweep(
-      [](Shop& shop) {
-        shop.open_cart_pull(Shop::taxed_cart);
-        shop.actions.settle();
-        return shop.repo.dispatch("telegram-update", shop.telegram.press(shop.telegram.last(), "Merge"));
-      },
-      "/#1/merged", true);
-}
+}  // namespace faults

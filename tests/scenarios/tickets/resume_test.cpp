@@ -68,25 +68,6 @@ TEST_CASE("a kill at each stage on GitHub, then --resume, ends in one merged pul
   CHECK(world.repo.pull(1).reviews.size() == 1);
 }
 
-// COUNTERSIGN_KILL_POINTS=200 covers every request of the run.
-TEST_CASE("a kill after any request of a run with a repair is survived") {
-  const int points = rig::sweep_size("COUNTERSIGN_KILL_POINTS", 1);
-  for (int point = 1; point <= points; ++point) {
-    INFO("request " << point);
-    TicketWorld world;
-    world.developer("if git cat-file -e HEAD:cart.txt; then echo total; else echo wrong total; fi > cart.txt");
-    world.review_strictly();
-    const standin::Match any = [](const standin::Request&) { return true; };
-    const auto repair_pushed = standin::request_to("POST", "git-receive-pack", "refs/heads/feat/");
-    if (!kill_after_request(world, whole_run, points == 1 ? repair_pushed : any, points == 1 ? 2 : point)) {
-      CHECK(point > 20);
-      break;
-    }
-    resume_and_check(world);
-    CHECK(world.developer_runs() == 2);
-  }
-}
-
 TEST_CASE("a killed developer's work is continued, not trusted", "[signals]") {
   TicketWorld world;
   world.developer(
