@@ -17,9 +17,15 @@ constexpr std::string_view statement_words =
     "if elif else for foreach while do switch case catch except with return new delete throw raise await yield assert "
     "not and or in match when using import from sizeof defer go";
 
-constexpr bool is_identifier_byte(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
-}
+constexpr auto identifier_bytes = [] {
+  std::array<bool, 256> table{};
+  for (int c = 0; c < 128; ++c) {
+    table[c] = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+  }
+  return table;
+}();
+
+constexpr bool is_identifier_byte(char c) { return identifier_bytes[static_cast<unsigned char>(c)]; }
 
 // The name in `int name(...) {` or `name(...) {`.
 std::string_view name_before_parameters(std::string_view line, bool at_top_level) {
@@ -81,16 +87,16 @@ std::string_view defined_name(std::string_view line) {
   std::string_view rest = line;
   for (int position = 0; position < 5; ++position) {
     const std::string_view word = take_identifier(rest);
-    if (position == 0 && at_top_level && rest.starts_with(" = ")) return word;
+    if (position == 0 && rest.starts_with(" = ")) return at_top_level ? word : std::string_view();
     if (rest.starts_with("(crate)")) rest.remove_prefix(7);
     if (is_listed(word, statement_words)) return {};
     if (rest.size() < 2 || rest.front() != ' ') break;
     if (word == "func" && rest[1] == '(') rest.remove_prefix(std::min(rest.find(')'), rest.size()));  // a receiver
-    if (is_listed(word, defining_words) && rest.size() > 1 && (rest[0] == ')' || is_identifier_byte(rest[1]))) {
+    if (rest.size() > 1 && (rest[0] == ')' || is_identifier_byte(rest[1])) && is_listed(word, defining_words)) {
       const std::string_view name = take_identifier(rest);
       return name == "class" || name == "self" ? take_identifier(rest) : name;
     }
-    if (is_listed(word, binding_words) && at_top_level) {
+    if (at_top_level && is_listed(word, binding_words)) {
       std::string_view after = rest;
       const std::string_view name = take_identifier(after);
       if (after.starts_with(" =") || after.starts_with(": ")) return name;

@@ -7,6 +7,9 @@ void start() {
     git_libgit2_init();
     // Packs are verified as they arrive; hashing each object again on every read doubles a diff's time.
     git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
+    // A review reads each changed file twice: for the diff, and for related code.
+    git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_BLOB, std::size_t{16} << 10);
+    git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, ssize_t{4} << 20);
     return true;
   }();
 }
