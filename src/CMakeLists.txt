@@ -26,6 +26,7 @@ layer(browser USES codec sys PRIVATELY png_library)
 layer(steps USES review report github agents store notify board browser)
 layer(cli USES steps PRIVATELY cxxopts::cxxopts)
 target_link_libraries(cs_core PUBLIC fmt::fmt)
+target_compile_definitions(cs_sys PRIVATE OPENSSL_SUPPRESS_DEPRECATED) # for sha256_hex
 target_include_directories(cs_codec SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
 
 # Prompts, queries, page templates and workflows are files, embedded at build time.

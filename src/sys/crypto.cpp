@@ -1,7 +1,5 @@
 #include "sys/crypto.hpp"
 
-// The EVP form of SHA-256 loads a provider first, which costs more than a whole idle step.
-#define OPENSSL_SUPPRESS_DEPRECATED
 #include <fmt/format.h>
 #include <openssl/evp.h>
 #include <openssl/pem.h>
@@ -27,6 +25,7 @@ std::unique_ptr<T, Release> owned(T* object, Release release) {
 
 }  // namespace
 
+// The EVP form loads a provider first, which costs more than a whole idle step.
 std::string sha256_hex(std::string_view data) {
   SHA256_CTX context;
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};

@@ -8,9 +8,8 @@
 
 #include "core/embedded.hpp"
 #include "core/text.hpp"
+#include "sys/certificates.hpp"
 #include "sys/clock.hpp"
-#include "sys/env.hpp"
-#include "sys/files.hpp"
 
 namespace cs::http {
 namespace {
@@ -39,26 +38,6 @@ class HandlePool {
   std::multimap<std::string, Easy> idle_;
 };
 
-struct Certificates {
-  std::optional<std::string> file;
-  std::optional<std::string> folder;
-};
-
-// A static binary has no built-in location. A hashed folder is read on demand; a bundle is
-// parsed whole for each handle, which takes seven times as long.
-Certificates find_certificates() {
-  Certificates given{sys::env("SSL_CERT_FILE"), sys::env("SSL_CERT_DIR")};
-  if (given.file || given.folder) return given;
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator("/etc/ssl/certs", ignored)) {
-    if (entry.path().extension() == ".0") return {.folder = "/etc/ssl/certs"};
-  }
-  for (const auto* bundle : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt"}) {
-    if (std::filesystem::exists(bundle, ignored)) return {.file = bundle};
-  }
-  return {};
-}
-
 struct Transfer {
   const Request& request;
   Response response;
@@ -74,11 +53,19 @@ std::size_t on_body(char* data, std::size_t /*one*/, std::size_t size, void* con
   return size;
 }
 
+CURLcode on_tls_context(CURL* /*easy*/, void* context, void* /*unused*/) {
+  return sys::trust_certificates(static_cast<ssl_ctx_st*>(context)) ? CURLE_OK : CURLE_SSL_CACERT_BADFILE;
+}
+
 void set_options(CURL* easy, Transfer& transfer, curl_slist* headers) {
   static const auto user_agent = "countersign/" + std::string(version());
   const auto& request = transfer.request;
   curl_easy_setopt(easy, CURLOPT_URL, request.url.c_str());
   curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+  curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_1_1);  // a connection carries one request at a time
+  curl_easy_setopt(easy, CURLOPT_CAINFO, nullptr);
+  curl_easy_setopt(easy, CURLOPT_CAPATH, nullptr);
+  curl_easy_setopt(easy, CURLOPT_SSL_CTX_FUNCTION, on_tls_context);
   curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers);
   curl_easy_setopt(easy, CURLOPT_USERAGENT, user_agent.c_str());
   curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "");
@@ -97,11 +84,6 @@ void set_options(CURL* easy, Transfer& transfer, curl_slist* headers) {
     curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
     curl_easy_setopt(easy, CURLOPT_POSTFIELDS, request.body.empty() ? "" : request.body.data());
   }
-  if (request.follow_redirects || !request.url.starts_with("http://")) {
-    static const auto certificates = find_certificates();
-    curl_easy_setopt(easy, CURLOPT_CAINFO, certificates.file ? certificates.file->c_str() : nullptr);
-    curl_easy_setopt(easy, CURLOPT_CAPATH, certificates.folder ? certificates.folder->c_str() : nullptr);
-  }
 }
 
 // When a reused connection closes with no reply, libcurl sends the request again by itself. The
@@ -114,14 +96,16 @@ std::string describe_failure(CURLcode code, const Transfer& transfer) {
   if (transfer.too_large) return fmt::format("the reply is larger than {} KB", transfer.request.max_bytes >> 10);
   if (code == CURLE_ABORTED_BY_CALLBACK) return "the connection closed with no reply";
   std::string message = curl_easy_strerror(code);
-  if (code == CURLE_PEER_FAILED_VERIFICATION) message += " (install ca-certificates, or set SSL_CERT_FILE)";
+  if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE) {
+    message += " (install ca-certificates, or set SSL_CERT_FILE to a PEM file)";
+  }
   return message;
 }
 
 }  // namespace
 
 Response send(const Request& request) {
-  static HandlePool pool;
+  static auto& pool = *new HandlePool;  // the kernel closes the connections sooner than libcurl would
   const auto origin = request.url.substr(0, request.url.find('/', std::string_view("https://").size()));
   auto easy = pool.take(origin);
 
@@ -140,9 +124,8 @@ Response send(const Request& request) {
   long status = 0;
   curl_easy_getinfo(easy.get(), CURLINFO_RESPONSE_CODE, &status);
   if (code != CURLE_OK) {
-    return {.error = describe_failure(code, transfer),
-            .timed_out = code == CURLE_OPERATION_TIMEDOUT,
-            .broke_off = status / 100 == 2};
+    return {
+        .error = describe_failure(code, transfer), .timed_out = code == CURLE_OPERATION_TIMEDOUT, .sent = sendings > 0};
   }
   transfer.response.status = static_cast<int>(status);
   for (curl_header* header = nullptr; (header = curl_easy_nextheader(easy.get(), CURLH_HEADER, -1, header));) {

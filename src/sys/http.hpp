@@ -26,10 +26,10 @@ struct Request {
 };
 
 struct Response {
-  int status = 0;     // 0: no whole reply came, and the server may or may not have acted
+  int status = 0;     // 0: no whole reply came
   std::string error;  // why the status is 0; never holds the URL's path
   bool timed_out = false;
-  bool broke_off = false;                      // a successful reply began, and did not arrive whole
+  bool sent = false;  // with status 0: a request other than a GET had its connection, so the server may have acted
   std::map<std::string, std::string> headers;  // names in lower case
   std::string body;
 

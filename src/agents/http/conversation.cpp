@@ -140,7 +140,7 @@ class Conversation {
     reply_.usage += {.requests = 1, .prompt_bytes = static_cast<std::int64_t>(body.size())};
     const bool too_late = response.timed_out && attempt_.time_left().count() <= 1;
     // The vendor may bill an answer that never arrived whole.
-    if (too_late || response.broke_off) charge({.cost_usd = hold.usd()}, hold);
+    if (too_late || response.sent) charge({.cost_usd = hold.usd()}, hold);
     if (too_late) throw out_of_time(agent_);
     return response;
   }
