@@ -42,7 +42,10 @@ std::optional<std::string> Branch::read_file(const std::string& path) {
 // Gives why the branch did not move.
 std::optional<std::string> Branch::swap_in(const Sha& commit) {
   const auto ref = "refs/heads/" + name_;
-  if (!remote_) return objects().move_ref(ref, commit, tip()) ? std::nullopt : std::optional("it is locked");
+  if (!remote_) {
+    if (objects().move_ref(ref, commit, tip())) return std::nullopt;
+    return fmt::format("it is locked; if no git is running, delete {}.lock", (objects().common_dir() / ref).string());
+  }
   auto result = git::push(objects(), *remote_, ref, commit, tip());
   return result.outcome == git::PushOutcome::pushed ? std::nullopt : std::optional(std::move(result.message));
 }
@@ -56,10 +59,8 @@ bool Branch::advance(const std::function<std::optional<Sha>()>& prepare) {
     const auto commit = prepare();
     if (!commit) return false;
     if (tries >= race_limit || refusals >= refusal_limit || silences >= silence_limit) {
-      fail(ErrorKind::transient,
-           "Could not write the branch {}: {}. Check that the token may write contents, and that no rule protects "
-           "that branch.",
-           name_, failure);
+      fail(ErrorKind::transient, "Could not write the branch {}: {}.{}", name_, failure,
+           remote_ ? " Check that the token may write contents, and that no rule protects that branch." : "");
     }
     try {
       const auto refusal = swap_in(*commit);

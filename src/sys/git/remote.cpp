@@ -1,6 +1,7 @@
 #include "sys/git/remote.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "core/text.hpp"
 #include "sys/clock.hpp"
@@ -12,6 +13,8 @@ namespace cs::git {
 namespace {
 
 bool is_http(const std::string& url) { return url.starts_with("http://") || url.starts_with("https://"); }
+
+bool is_path(const std::string& url) { return url.starts_with("file://") || !text::contains(url, "://"); }
 
 Remote reachable(const Remote& remote) {
   auto url = over_https(remote.url);
@@ -27,10 +30,10 @@ Remote reachable(const Remote& remote) {
 // A connection whose list of refs has been read.
 class Connection {
  public:
-  Connection(git_repository* repository, const Remote& remote, git_direction direction,
-             Listing listing = Listing::fresh)
-      : context_{reachable(remote), listing} {
+  Connection(git_repository* repository, git_direction direction, TransportContext context)
+      : context_(std::move(context)) {
     start();
+    context_.remote = reachable(context_.remote);
     const auto* url = context_.remote.url.c_str();
     git_remote_create_options options{};
     git_remote_create_options_init(&options, GIT_REMOTE_CREATE_OPTIONS_VERSION);
@@ -53,22 +56,26 @@ class Connection {
     require(git_remote_connect(remote_, direction, &callbacks_, nullptr, nullptr));
   }
 
-  std::map<std::string, Sha> refs() {
+  std::span<const git_remote_head*> refs() {
     const git_remote_head** heads = nullptr;
     std::size_t count = 0;
     require(git_remote_ls(&heads, &count, remote_));
-    std::map<std::string, Sha> result;
-    for (std::size_t i = 0; i < count; ++i) result.emplace(heads[i]->name, to_sha(heads[i]->oid));
-    return result;
+    return {heads, count};
   }
 
   std::optional<Sha> tip(const std::string& ref) {
-    const auto all = refs();
-    const auto found = all.find(ref);
-    return found == all.end() ? std::nullopt : std::optional(found->second);
+    for (const auto* head : refs()) {
+      if (head->name == ref) return to_sha(head->oid);
+    }
+    return std::nullopt;
   }
 
   void download(std::vector<std::string> wants, History history) {
+    // A path tells libgit2 of no shallow commits, and it would delete the clone's own list of them.
+    if (is_path(context_.remote.url) && git_repository_is_shallow(git_remote_owner(remote_)) == 1) {
+      fail(ErrorKind::invalid, "A shallow clone cannot fetch from the folder {}. Run: git fetch --unshallow",
+           context_.remote.url);
+    }
     git_fetch_options options;
     git_fetch_options_init(&options, GIT_FETCH_OPTIONS_VERSION);
     options.callbacks = callbacks_;
@@ -95,7 +102,7 @@ class Connection {
 
  private:
   void require(int result) const {
-    if (result < 0 && context_.failure) throw Error(*context_.failure);
+    if (result < 0 && context_.failure) std::rethrow_exception(context_.failure);
     check(result, "talk to " + context_.remote.url);
   }
 
@@ -124,7 +131,7 @@ PushResult push_to_path(const Repository& from, const Remote& remote, const std:
   Handle<git_revwalk, git_revwalk_free> walk;
   Handle<git_packbuilder, git_packbuilder_free> pack;
   const auto tip = to_oid(commit);
-  check(git_revwalk_new(walk.out(), from.raw()), "list commits");
+  check(git_revwalk_new(walk.out(), from.common()), "list commits");
   check(git_revwalk_push(walk, &tip), "list commits");
   for (const auto& known : list_refs(remote)) {
     const auto oid = to_oid(known.second);
@@ -151,12 +158,17 @@ std::string over_https(const std::string& url) {
 }
 
 std::map<std::string, Sha> list_refs(const Remote& remote) {
-  return with_retries([&] { return Connection(nullptr, remote, GIT_DIRECTION_FETCH).refs(); });
+  return with_retries([&] {
+    Connection connection(nullptr, GIT_DIRECTION_FETCH, {remote});
+    std::map<std::string, Sha> refs;
+    for (const auto* head : connection.refs()) refs.emplace(head->name, to_sha(head->oid));
+    return refs;
+  });
 }
 
 std::optional<Sha> fetch_ref(const Repository& into, const Remote& remote, const std::string& ref, History history) {
   return with_retries([&] {
-    Connection connection(into.raw(), remote, GIT_DIRECTION_FETCH);
+    Connection connection(into.common(), GIT_DIRECTION_FETCH, {remote});
     auto tip = connection.tip(ref);
     if (tip && !into.has(*tip)) connection.download({ref}, history);
     return tip;
@@ -176,7 +188,7 @@ void fetch_commits(const Repository& into, const Remote& remote, const std::vect
   auto listing = Listing::any;
   with_retries([&] {
     if (missing().empty()) return;
-    Connection(into.raw(), remote, GIT_DIRECTION_FETCH, std::exchange(listing, Listing::fresh))
+    Connection(into.common(), GIT_DIRECTION_FETCH, {remote, std::exchange(listing, Listing::fresh)})
         .download(missing(), history);
     if (const auto left = missing(); !left.empty()) {
       fail(ErrorKind::transient, "The remote did not send commit {}. It may have been force-pushed away.",
@@ -187,9 +199,11 @@ void fetch_commits(const Repository& into, const Remote& remote, const std::vect
 
 PushResult push(const Repository& from, const Remote& remote, const std::string& ref, const Sha& commit,
                 const std::optional<Sha>& expected) {
-  const bool local = !is_http(over_https(remote.url));
+  const bool local = is_path(over_https(remote.url));
+  // A scratch repository builds only on what it has fetched or pushed.
+  const auto held = from.is_scratch() && !commit.empty() ? from.commit_info(commit).parents : std::vector<Sha>();
   return with_retries([&]() -> PushResult {
-    Connection connection(from.raw(), remote, GIT_DIRECTION_PUSH);
+    Connection connection(from.common(), GIT_DIRECTION_PUSH, {.remote = remote, .held = held});
     const auto current = connection.tip(ref);
     if (current.value_or(Sha()) == commit) return {PushOutcome::pushed};
     if (current != expected) return {PushOutcome::moved, ref + " has moved"};

@@ -21,6 +21,7 @@ std::string over_https(const std::string& url);
 std::map<std::string, Sha> list_refs(const Remote& remote);
 
 // Neither moves a ref. `tip_only` makes `into` shallow, so use it only with a scratch repository.
+// Nothing else may use `into` meanwhile: libgit2 reloads its list of shallow commits without a lock.
 enum class History { tip_only, whole };
 std::optional<Sha> fetch_ref(const Repository& into, const Remote& remote, const std::string& ref, History history);
 void fetch_commits(const Repository& into, const Remote& remote, const std::vector<Sha>& commits, History history);

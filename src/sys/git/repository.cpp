@@ -1,5 +1,6 @@
 #include "sys/git/repository.hpp"
 
+#include <git2/sys/mempack.h>
 #include <git2/sys/repository.h>
 
 #include "core/text.hpp"
@@ -12,9 +13,30 @@ Entry to_entry(std::string path, const git_tree_entry* entry) {
   return {std::move(path), static_cast<FileMode>(git_tree_entry_filemode(entry)), to_sha(*git_tree_entry_id(entry))};
 }
 
+// False where a name stands for nothing. A damaged repository must not read as one that lacks the thing.
+bool was_found(int result, std::string_view doing) {
+  for (const int absent : {GIT_ENOTFOUND, GIT_EINVALIDSPEC, GIT_EPEEL, GIT_EAMBIGUOUS, GIT_EUNBORNBRANCH}) {
+    if (result == absent) return false;
+  }
+  check(result, doing, ErrorKind::conflict);
+  return true;
+}
+
 Handle<git_odb, git_odb_free> object_database(git_repository* repository) {
   Handle<git_odb, git_odb_free> odb;
   check(git_repository_odb(odb.out(), repository), "open the object database");
+  return odb;
+}
+
+// Fetched packs stay in files. What we write is only ever pushed, so it is not compressed into files first.
+Handle<git_odb, git_odb_free> scratch_objects(const sys::Path& folder) {
+  Handle<git_odb, git_odb_free> odb;
+  git_odb_backend* backend = nullptr;
+  check(git_odb_new(odb.out()), "create an object database");
+  check(git_mempack_new(&backend), "create an object database");
+  check(git_odb_add_backend(odb, backend, 2), "create an object database");
+  check(git_odb_backend_pack(&backend, folder.c_str()), "create an object database");
+  check(git_odb_add_backend(odb, backend, 1), "create an object database");
   return odb;
 }
 
@@ -49,9 +71,14 @@ std::optional<Repository> Repository::find(const sys::Path& start) {
   git_repository* raw = nullptr;
   const int result = git_repository_open_ext(&raw, start.c_str(), 0, nullptr);
   if (result == GIT_ENOTFOUND) return std::nullopt;
-  check(result, "open the git repository", ErrorKind::invalid);
+  if (result < 0) {
+    fail(ErrorKind::invalid, "Could not open the git repository: {}. {}", git_error_last()->message,
+         result == GIT_EOWNER ? "If you trust it, run: git config --global --add safe.directory FOLDER"
+                              : "Use a clone in git's default format: SHA-1 ids, refs in files, absolute worktrees.");
+  }
   Repository repository;
   repository.raw_.reset(raw, git_repository_free);
+  if (git_repository_is_worktree(raw) == 1) repository.main_ = open(repository.common_dir()).raw_;
   return repository;
 }
 
@@ -79,6 +106,7 @@ Repository Repository::scratch() {
   Handle<git_config, git_config_free> no_settings;
   check(git_config_new(no_settings.out()), "create a scratch repository");
   check(git_repository_set_config(raw, no_settings), "create a scratch repository");
+  check(git_repository_set_odb(raw, scratch_objects(folder / "objects")), "create a scratch repository");
   return repository;
 }
 
@@ -91,18 +119,21 @@ sys::Path Repository::common_dir() const { return sys::Path(git_repository_commo
 
 std::optional<std::string> Repository::current_branch() const {
   Reference head;
-  if (git_repository_head(head.out(), raw()) < 0 || git_reference_is_branch(head) == 0) return std::nullopt;
+  if (!was_found(git_repository_head(head.out(), raw()), "read HEAD") || git_reference_is_branch(head) == 0)
+    return std::nullopt;
   return git_reference_shorthand(head);
 }
 
 std::optional<std::string> Repository::remote_url(const std::string& name) const {
   Handle<git_remote, git_remote_free> remote;
-  if (git_remote_lookup(remote.out(), raw(), name.c_str()) < 0 || git_remote_url(remote) == nullptr) {
+  if (!was_found(git_remote_lookup(remote.out(), raw(), name.c_str()), "read the remote " + name) ||
+      git_remote_url(remote) == nullptr) {
     return std::nullopt;
   }
   const std::string url = git_remote_url(remote);
   // git takes a relative path from the top of the checkout, not from the current folder.
-  return url.starts_with('.') ? (work_dir().value_or(common_dir()) / url).lexically_normal().string() : url;
+  return url.find(':') == std::string::npos ? (work_dir().value_or(common_dir()) / url).lexically_normal().string()
+                                            : url;
 }
 
 std::optional<std::string> Repository::default_branch_ref() const {
@@ -110,7 +141,8 @@ std::optional<std::string> Repository::default_branch_ref() const {
                            "refs/heads/main", "refs/heads/master"}) {
     Reference named;
     Reference target;
-    if (git_reference_lookup(named.out(), raw(), name) == 0 && git_reference_resolve(target.out(), named) == 0) {
+    if (was_found(git_reference_lookup(named.out(), raw(), name), "read the default branch") &&
+        was_found(git_reference_resolve(target.out(), named), "read the default branch")) {
       return git_reference_name(target);
     }
   }
@@ -120,8 +152,8 @@ std::optional<std::string> Repository::default_branch_ref() const {
 std::optional<Sha> Repository::resolve(const std::string& revision) const {
   Object named;
   Object commit;
-  if (git_revparse_single(named.out(), raw(), revision.c_str()) < 0 ||
-      git_object_peel(commit.out(), named, GIT_OBJECT_COMMIT) < 0) {
+  if (!was_found(git_revparse_single(named.out(), raw(), revision.c_str()), "read " + revision) ||
+      !was_found(git_object_peel(commit.out(), named, GIT_OBJECT_COMMIT), "read " + revision)) {
     return std::nullopt;
   }
   return to_sha(*git_object_id(commit));
@@ -136,14 +168,14 @@ std::optional<Sha> Repository::merge_base(const Sha& a, const Sha& b) const {
   const auto first = to_oid(a);
   const auto second = to_oid(b);
   git_oid base;
-  const int result = git_merge_base(&base, raw(), &first, &second);
+  const int result = git_merge_base(&base, common(), &first, &second);
   if (result == GIT_ENOTFOUND) return std::nullopt;
   check(result, "find the merge base");
   return to_sha(base);
 }
 
 CommitInfo Repository::commit_info(const Sha& commit) const {
-  const auto found = find_commit(raw(), commit);
+  const auto found = find_commit(common(), commit);
   CommitInfo info{.message = git_commit_message(found),
                   .author = git_commit_author(found)->name,
                   .time = Time(Seconds(git_commit_time(found)))};

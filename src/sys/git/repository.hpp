@@ -73,11 +73,15 @@ class Repository {
   // Compare-and-swap; false where the ref is not at `expected` (nothing: it must not exist).
   bool move_ref(const std::string& ref, const Sha& to, const std::optional<Sha>& expected) const;
 
+  bool is_scratch() const { return folder_ != nullptr; }
   git_repository* raw() const { return raw_.get(); }
+  // For history. In a linked worktree, libgit2 does not know where a shallow clone ends.
+  git_repository* common() const { return main_ ? main_.get() : raw(); }
 
  private:
   std::shared_ptr<sys::TempDir> folder_;
   std::shared_ptr<git_repository> raw_;
+  std::shared_ptr<git_repository> main_;  // of a linked worktree
 };
 
 }  // namespace cs::git

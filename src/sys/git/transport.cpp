@@ -1,6 +1,7 @@
 #include "sys/git/transport.hpp"
 
 #include <git2/sys/transport.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,7 +16,7 @@
 namespace cs::git {
 namespace {
 
-// A pack can be large, so a reply waits in a file.
+// A reply waits in a file: on disk for a pack, which can be large, and otherwise in memory.
 using Reply = std::shared_ptr<std::FILE>;
 
 struct Subtransport : git_smart_subtransport {
@@ -38,6 +39,10 @@ std::optional<Error> refusal(const Remote& remote, const http::Response& respons
   const int status = response.status;
   if (status == 0)
     return Error(ErrorKind::transient, fmt::format("Could not reach {}: {}.", remote.url, response.error));
+  if (status / 100 == 3) {
+    return Error(ErrorKind::invalid,
+                 fmt::format("{} has moved. Name its new address with `git remote set-url`, or --repo.", remote.url));
+  }
   if (status == 401 || status == 403 || status == 404) {
     return Error(ErrorKind::denied,
                  fmt::format("{} answered {} to a git {}. Set GITHUB_TOKEN to a token with `contents: {}` on it.",
@@ -46,12 +51,17 @@ std::optional<Error> refusal(const Remote& remote, const http::Response& respons
   return Error(ErrorKind::transient, fmt::format("{} answered {}. Try again later.", remote.url, status));
 }
 
+[[noreturn]] void fail_for_space() {
+  fail(ErrorKind::conflict, "Could not write a temporary file. Free some space in /tmp.");
+}
+
 Reply send_request(const Remote& remote, git_smart_service_t action, std::string_view body) {
   const bool listing = action == GIT_SERVICE_UPLOADPACK_LS || action == GIT_SERVICE_RECEIVEPACK_LS;
   const bool pushing = action == GIT_SERVICE_RECEIVEPACK_LS || action == GIT_SERVICE_RECEIVEPACK;
   const std::string service = pushing ? "git-receive-pack" : "git-upload-pack";
-  std::FILE* file = std::tmpfile();
-  if (file == nullptr) fail(ErrorKind::conflict, "Could not create a temporary file. Free some space in /tmp.");
+  std::FILE* file =
+      action == GIT_SERVICE_UPLOADPACK ? std::tmpfile() : fdopen(memfd_create("reply", MFD_CLOEXEC), "w+");
+  if (file == nullptr) fail_for_space();
   Reply reply(file, std::fclose);
   // Some servers speak the smart protocol only to a client that calls itself git.
   http::Request request{.method = listing ? "GET" : "POST",
@@ -69,7 +79,18 @@ Reply send_request(const Remote& remote, git_smart_service_t action, std::string
     request.headers.push_back("Authorization: Basic " + sys::to_base64("x-access-token:" + remote.token));
   }
   if (const auto error = refusal(remote, http::send(request), pushing)) throw Error(*error);
-  std::fflush(file);
+  if (std::fflush(file) != 0) fail_for_space();
+  return reply;
+}
+
+// libgit2 leaves out of a push only what the listed refs reach. Where the base branch has moved on
+// from a shallow parent that is nothing, and the whole tree would be sent.
+Reply list_for_push(const TransportContext& context) {
+  auto reply = send_request(context.remote, GIT_SERVICE_RECEIVEPACK_LS, "");
+  std::fseek(reply.get(), -4, SEEK_END);  // the closing flush packet
+  for (const auto& commit : context.held) fmt::print(reply.get(), "0033{} .have\n", commit);
+  std::fputs("0000", reply.get());
+  std::fflush(reply.get());
   return reply;
 }
 
@@ -102,6 +123,8 @@ void perform(Exchange& exchange, Subtransport& transport) {
   const bool fetching = exchange.action == GIT_SERVICE_UPLOADPACK;
   if (exchange.action == GIT_SERVICE_UPLOADPACK_LS) {
     exchange.reply = list_for_fetch(*transport.context);
+  } else if (exchange.action == GIT_SERVICE_RECEIVEPACK_LS) {
+    exchange.reply = list_for_push(*transport.context);
   } else if (fetching && request == transport.sent_ahead) {
     exchange.reply = transport.reply_ahead;
   } else if (fetching && request.ends_with("deepen 1\n0000") && !transport.reply_ahead) {
@@ -120,8 +143,8 @@ int read_reply(git_smart_subtransport_stream* stream, char* buffer, std::size_t 
   auto& transport = *static_cast<Subtransport*>(stream->subtransport);
   try {
     if (!exchange.reply) perform(exchange, transport);
-  } catch (const Error& error) {
-    transport.context->failure = error;
+  } catch (...) {
+    transport.context->failure = std::current_exception();
     return GIT_ERROR;
   }
   const auto count = pread(fileno(exchange.reply.get()), buffer, std::min(size, exchange.end - exchange.offset),

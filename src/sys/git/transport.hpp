@@ -4,7 +4,8 @@
 
 #include <git2.h>
 
-#include <optional>
+#include <exception>
+#include <vector>
 
 #include "core/error.hpp"
 #include "sys/git/remote.hpp"
@@ -17,7 +18,8 @@ enum class Listing { fresh, any };
 struct TransportContext {
   Remote remote;
   Listing listing = Listing::fresh;
-  std::optional<Error> failure;  // what libgit2 can pass on only as a code
+  std::vector<Sha> held;       // commits that the server has, though no ref of its may name them
+  std::exception_ptr failure;  // what libgit2 can pass on only as a code
 };
 
 int make_transport(git_transport** out, git_remote* owner, TransportContext& context);

@@ -1,5 +1,6 @@
 #include <catch2/catch_test_macros.hpp>
 
+#include "core/error.hpp"
 #include "sys/git/remote.hpp"
 
 using namespace cs;
@@ -40,4 +41,17 @@ TEST_CASE("a push to a path is a compare-and-swap") {
   CHECK(git::fetch_ref(reader, remote, ref, git::History::tip_only) == second);
   CHECK(reader.read_file(second, "n") == "2");
   CHECK(git::fetch_ref(reader, remote, "refs/heads/none", git::History::tip_only) == std::nullopt);
+}
+
+TEST_CASE("a shallow clone does not fetch from a folder, which would leave it broken") {
+  const auto origin = git::Repository::scratch();
+  const auto ours = git::Repository::scratch();
+  const git::Remote remote{origin.common_dir().string()};
+  git::push(ours, remote, "refs/heads/main", ours.commit(std::nullopt, {{"n", "1"}}, "One"), std::nullopt);
+
+  const auto shallow = git::Repository::scratch();
+  const auto edge = shallow.commit(std::nullopt, {{"n", "0"}}, "Edge").str() + "\n";
+  sys::write_file(shallow.common_dir() / "shallow", edge);
+  CHECK_THROWS_AS(git::fetch_ref(shallow, remote, "refs/heads/main", git::History::whole), Error);
+  CHECK(sys::read_file(shallow.common_dir() / "shallow", 100) == edge);
 }
