@@ -41,7 +41,10 @@ jobs:
           key: countersign-${{ runner.os }}-${{ runner.arch }}-${{ env.CLAUDE_CLI }}-${{ env.CODEX_CLI }}
       - name: Install the agent's CLI
         if: (env.CLAUDE_CLI || env.CODEX_CLI) && steps.cache.outputs.cache-hit != 'true'
-        run: npm install --prefix "$RUNNER_TEMP/agent-clis" --no-audit --no-fund ${CLAUDE_CLI:+"$CLAUDE_CLI"} ${CODEX_CLI:+"$CODEX_CLI"}
+        run: |
+          mkdir -p "$RUNNER_TEMP/agent-clis" && cd "$RUNNER_TEMP/agent-clis"
+          echo '{"allowScripts": {"@anthropic-ai/claude-code": true}}' > package.json # or npm 12 leaves it unusable
+          npm install --no-audit --no-fund ${CLAUDE_CLI:+"$CLAUDE_CLI"} ${CODEX_CLI:+"$CODEX_CLI"}
       # Saved now, not when the job ends, so that nothing an agent did can enter the cache.
       - if: (env.CLAUDE_CLI || env.CODEX_CLI) && steps.cache.outputs.cache-hit != 'true'
         uses: actions/cache/save@cdf6c1fa76f9f475f3d7449005a359c84ca0f306 # v5.0.3

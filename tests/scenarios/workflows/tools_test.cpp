@@ -2,6 +2,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "support/actions/real_tools.hpp"
+#include "support/actions/yaml.hpp"
 
 using rig::run_tool;
 
@@ -29,4 +30,19 @@ TEST_CASE("under act, the workflows review a pull request and merge it") {
   CHECK(world.repo.status(opened.sha)->state == "success");
   INFO(rig::act(world, world.repo.pass_ci(1), "agent-score-update.yml").expect());
   CHECK(world.repo.pull(1).merged());
+}
+
+TEST_CASE("the work job installs the CLIs as the tests do") {
+  const auto tested = rig::Json::parse(rig::read_file(rig::source_tree() / "tests/contract/package.json"));
+  const auto job = rig::parse_yaml(rig::read_file(rig::source_tree() / "workflows/rework-auto.yml"))["jobs"]["work"];
+  for (const std::string package : {"@anthropic-ai/claude-code", "@openai/codex"}) {
+    CHECK(rig::contains(job["env"].dump(),
+                        "'" + package + "@" + tested["dependencies"][package].get<std::string>() + "'"));
+  }
+
+  rig::Sandbox box;
+  box.install("npm", "#!/bin/sh\ncat package.json\n");
+  box.env["RUNNER_TEMP"] = box.dir / "temp";
+  const auto installed = rig::run({{"bash", "-ec", job["steps"][1].at("run")}, box.cwd, box.env}).expect();
+  CHECK(installed.json().at("allowScripts") == tested.at("allowScripts"));
 }
