@@ -94,6 +94,11 @@ TEST_CASE_METHOD(Billed, "a writer is obeyed whose membership of the organisatio
   CHECK(actions.jobs[0].result.outputs.at("phase") == "ignored");
 }
 
+TEST_CASE_METHOD(Billed, "an order reaches its job although a secret has a line of one brace") {
+  env["CODEX_AUTH_JSON"] = rig::Json{{"tokens", {{"access_token", "a-dummy-subscription-token"}}}}.dump(2);
+  CHECK(agents_pull().open());
+}
+
 TEST_CASE_METHOD(Billed, "an agent sees no GitHub token in the shipped workflow") {
   agents_pull();
   REQUIRE(rig::contains(seen_by_agents(), "with tax"));

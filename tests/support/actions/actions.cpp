@@ -69,6 +69,19 @@ Env token_permissions(const Json& workflow, const Json& job, const std::optional
   return granted;
 }
 
+// The runner drops a job's output that holds any line of a secret.
+Json without_secrets(Json outputs, const Json& secrets) {
+  for (const auto& [name, secret] : texts_of(secrets)) {
+    std::istringstream lines(secret);
+    for (std::string line; std::getline(lines >> std::ws, line);) {
+      for (Json& output : outputs) {
+        if (contains(as_text(output), line)) output = nullptr;
+      }
+    }
+  }
+  return outputs;
+}
+
 void copy_files(const Path& from, const Path& folder) {
   std::filesystem::create_directories(folder);
   if (std::filesystem::exists(from))
@@ -142,7 +155,8 @@ struct Actions::Run {
     actions.jobs.push_back(record);
     if (actions.on_job) actions.on_job(record);
     return {{"result", record.passed ? "success" : "failure"},
-            {"outputs", interpolate(spec.value("outputs", Json::object()), contexts)}};
+            {"outputs",
+             without_secrets(interpolate(spec.value("outputs", Json::object()), contexts), contexts["secrets"])}};
   }
 
   Json call(const Json& spec, const std::string& name, Json contexts, const Env& permissions) {
