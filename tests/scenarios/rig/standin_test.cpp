@@ -22,8 +22,7 @@ struct Caller {
   bool invalid_on_purpose = false;  // keeps a request out of the contract test
 
   Reply call(const std::string& method, const std::string& path, const Json& body = nullptr) const {
-    const std::string url =
-        github.site.api_url + (path == "/graphql" || path == "/user" ? "" : "/repos/acme/shop") + path;
+    const std::string url = github.site.api_url + (path == "/graphql" ? "" : "/repos/acme/shop") + path;
     rig::Args argv{"curl", "-s", "-X", method, "-H", "Authorization: Bearer " + token, "-w", "%{stderr}%{http_code}",
                    url};
     if (!body.is_null()) argv.insert(argv.end(), {"--json", "@-"});
@@ -41,26 +40,20 @@ struct Caller {
 TEST_CASE_METHOD(Caller, "every read has an answer, for the contract test to check") {
   const auto opened = repo.open_pull({.body = "Fixes #2", .labels = {"bug"}});
   repo.open_issue({.labels = {"agent"}});
-  const gh::Id comment = repo.comment(1, "Hello").id;
+  repo.comment(1, "Hello");
   const gh::Id review = repo.review(1, "REQUEST_CHANGES", "No", "reviewer", {{"src/cart.py", 2, "Here"}}).id;
   const gh::Id run = repo.ci(opened.sha, {.conclusion = "failure", .annotations = {{"src/cart.py", 2, "Wrong"}}}).id;
-  const gh::Id deployment = repo.deploy({opened.sha, github.site.server_url}).id;
   repo.set_status(opened.sha, "coverage", "success");
   repo->rules["main"] = {{"test"}, 1, true, true, true};
   repo->secrets = {"OPENAI_API_KEY"};
   repo->variables = {{"COUNTERSIGN_APP_ID", "1"}};
 
   std::istringstream paths(fmt::format(
-      "/user /pulls /pulls/1 /pulls/1/reviews /pulls/1/reviews/{1} /pulls/1/reviews/{1}/comments /pulls/1/comments "
-      "/issues "
-      "/issues/2 /issues/2/events /issues/2/labels /issues/1/comments /issues/comments/{2} /labels /commits/{0} "
-      "/commits/{0}/pulls /commits/{0}/status /commits/{0}/statuses /commits/{0}/check-runs /check-runs/{4} "
-      "/check-runs/{4}/annotations /actions/runs /actions/runs/{3} /actions/runs/{3}/attempts/1 /actions/runs/{3}/jobs "
-      "/deployments /deployments/{5}/statuses /compare/main...{0} /contents/README.md /branches/main "
-      "/rules/branches/main "
-      "/git/ref/heads/main /collaborators/triager/permission /actions/permissions /actions/permissions/workflow "
-      "/actions/secrets /actions/variables",
-      opened.sha, review, comment, run, repo.run(run).jobs[0].id, deployment));
+      "/pulls /pulls/1 /pulls/1/reviews /pulls/1/reviews/{1} /pulls/1/comments /issues /issues/2 /issues/1/comments "
+      "/labels /commits/{0}/status /commits/{0}/statuses /commits/{0}/check-runs /check-runs/{3}/annotations "
+      "/actions/runs /actions/runs/{2}/attempts/1 /compare/main...{0} /contents/README.md /branches/main "
+      "/rules/branches/main /collaborators/triager/permission /actions/permissions /actions/secrets /actions/variables",
+      opened.sha, review, run, repo.run(run).jobs[0].id));
   for (std::string path; paths >> path;) {
     const Reply reply = call("GET", path);
     INFO(path << " gave " << reply.body);

@@ -25,7 +25,7 @@ Value check_run_node(Act& act, const Run& run, const Job& job) {
 }
 
 Value suite_node(Act& act, const Run& run) {
-  return {"CheckSuite", [&](Text field, const Json& args) -> Value {
+  return {"CheckSuite", [&](Text field, const Json&) -> Value {
             if (field == "id") return node_id("CS", run.id);
             if (field == "databaseId") return run.id;
             if (field == "status") return upper(run.status);
@@ -41,10 +41,7 @@ Value suite_node(Act& act, const Run& run) {
                           {"url", run_url(act, run)},
                           {"workflow", {{"id", node_id("W", id_of(run.workflow))}, {"name", run.workflow}}}};
             }
-            if (field != "checkRuns") return Value::unknown();
-            std::vector<Value> nodes;
-            for (const Job& job : run.jobs) nodes.push_back(check_run_node(act, run, job));
-            return connection("CheckRun", nodes, args);
+            return Value::unknown();
           }};
 }
 
@@ -94,19 +91,8 @@ Value commit_node(Act& act, Text sha) {
             std::vector<Value> nodes;
             if (field == "oid") return sha;
             if (field == "message") return commit_info(act.repo, sha).message;
-            if (field == "committedDate") return time_json(commit_info(act.repo, sha).at);
             if (field == "statusCheckRollup") return rollup_node(act, sha);
             if (field == "deployments") return deployments_of(act, sha, args);
-            if (field == "parents") {
-              for (Text parent : commit_info(act.repo, sha).parents) nodes.push_back(commit_node(act, parent));
-              return connection("Commit", nodes, args);
-            }
-            if (field == "associatedPullRequests") {
-              for (auto& [number, pull] : act.repo.pulls) {
-                if (pull.head == sha || pull.merge_commit == sha) nodes.push_back(pull_node(act, pull));
-              }
-              return connection("PullRequest", nodes, args);
-            }
             if (field != "checkSuites") return Value::unknown();
             need(act, "checks");
             for (const Run& run : act.repo.runs) {

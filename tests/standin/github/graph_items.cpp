@@ -7,15 +7,13 @@
 namespace standin::gh {
 namespace {
 
-Value comment_field(const Act& act, const Comment& comment, Text kind, Text field) {
+Value comment_field(const Comment& comment, Text kind, Text field) {
   if (field == "id") return node_id(kind, comment.id);
   if (field == "databaseId") return comment.id;
   if (field == "fullDatabaseId") return std::to_string(comment.id);
   if (field == "body") return comment.body;
   if (field == "author") return actor_node(comment.by);
   if (field == "editor") return actor_node(comment.edited_by);
-  if (field == "authorAssociation") return association(act.repo, comment.by);
-  if (field == "viewerDidAuthor") return comment.by == act.by.login;
   if (field == "createdAt") return time_json(comment.created_at);
   if (field == "lastEditedAt") return time_json(comment.edited_at);
   if (field == "updatedAt") return time_json(std::max(comment.created_at, comment.edited_at));
@@ -71,7 +69,6 @@ Value item_field(Act& act, const Issue& item, Text field, const Json& args) {
   if (field == "title") return item.title;
   if (field == "url") return item_url(act, item);
   if (field == "state") return item.open() ? "OPEN" : "CLOSED";
-  if (field == "closed") return !item.open();
   if (field == "closedAt") return time_json(item.closed_at);
   if (field == "updatedAt") return time_json(item.updated_at);
   if (field == "repository") return repository_node(act);
@@ -81,11 +78,10 @@ Value item_field(Act& act, const Issue& item, Text field, const Json& args) {
     for (Text name : item.labels) nodes.push_back(label_node(name));
     return connection("Label", nodes, args);
   }
-  if (field != "comments") return comment_field(act, item, act.is_pull(item) ? "PR" : "I", field);
+  if (field != "comments") return comment_field(item, act.is_pull(item) ? "PR" : "I", field);
   for (const Comment& comment : item.comments) {
     nodes.emplace_back("IssueComment", [&](Text name, const Json&) -> Value {
-      return name == "url" ? Value(comment_json(act, item, comment)["html_url"])
-                           : comment_field(act, comment, "IC", name);
+      return name == "url" ? Value(comment_json(act, item, comment)["html_url"]) : comment_field(comment, "IC", name);
     });
   }
   return connection("IssueComment", nodes, args);
@@ -99,7 +95,7 @@ Value inline_node(Act& act, Pull& pull, Review& review, InlineComment& comment) 
             if (field == "line" || field == "originalLine") return comment.line;
             if (field == "startLine") return comment.start_line ? Json(comment.start_line) : Json();
             if (field == "pullRequestReview") return review_node(act, pull, review);
-            return comment_field(act, {comment.id, review.by, comment.body, review.created_at}, "PRRC", field);
+            return comment_field({comment.id, review.by, comment.body, review.created_at}, "PRRC", field);
           }};
 }
 
@@ -109,8 +105,7 @@ Value review_node(Act& act, Pull& pull, Review& review) {
             if (field == "url") return fmt::format("{}#pullrequestreview-{}", item_url(act, pull), review.id);
             if (field == "submittedAt") return time_json(review.state == "PENDING" ? 0 : review.created_at);
             if (field == "commit") return commit_node(act, review.commit);
-            if (field == "authorCanPushToRepository") return access_of(act.repo, {review.by}) >= Access::write;
-            if (field != "comments") return comment_field(act, review, "PRR", field);
+            if (field != "comments") return comment_field(review, "PRR", field);
             std::vector<Value> nodes;
             for (InlineComment& comment : review.comments) nodes.push_back(inline_node(act, pull, review, comment));
             return connection("PullRequestReviewComment", nodes, args);
@@ -118,10 +113,7 @@ Value review_node(Act& act, Pull& pull, Review& review) {
 }
 
 Value merge_field(Act& act, Pull& pull, Text field) {
-  if (field == "merged") return pull.merged();
-  if (field == "mergedAt") return time_json(pull.merged() ? pull.closed_at : 0);
   if (field == "mergeQueueEntry") return pull.queued ? Json{{"enqueuer", actor_node(pull.queued_by).json}} : Json();
-  if (field == "mergedBy") return actor_node(pull.merged_by);
   if (field == "mergeCommit") return pull.merged() ? commit_node(act, pull.merge_commit) : Value(nullptr);
   if (field != "mergeable" && field != "mergeStateStatus") return Value::unknown();
   if (!act.see(pull).mergeable_known) return "UNKNOWN";
@@ -178,7 +170,6 @@ Value thread_node(Act& act, Pull& pull, Review& review, InlineComment& comment) 
   return {"PullRequestReviewThread", [&](Text field, const Json& args) -> Value {
             if (field == "id") return node_id("PRRT", comment.id);
             if (field == "isResolved") return comment.resolved;
-            if (field == "isOutdated") return review.commit != pull.head;
             const Value first = inline_node(act, pull, review, comment);
             return field == "comments" ? connection("PullRequestReviewComment", {first}, args)
                                        : first.fields(field, args);
@@ -190,7 +181,6 @@ Value pull_node(Act& act, Pull& pull) {
             if (field == "state" && pull.merged()) return "MERGED";
             if (field == "isDraft") return pull.draft;
             if (field == "isCrossRepository") return pull.head_repo != act.repo.name;
-            if (field == "headRepository") return Json{{"nameWithOwner", pull.head_repo}};
             if (field == "headRefName") return pull.branch;
             if (field == "headRefOid") return act.see(pull).head;
             if (field == "headRef") return ref_node(act, *find_repo(act.site, pull.head_repo), pull.branch);
@@ -198,8 +188,6 @@ Value pull_node(Act& act, Pull& pull) {
             if (field == "baseRefOid") return pull.base_sha;  // as of the last push, not the base's tip
             if (field == "baseRef") return ref_node(act, act.repo, pull.base);
             if (field == "isInMergeQueue") return pull.queued;
-            if (field == "isMergeQueueEnabled")
-              return act.repo.rules.contains(pull.base) && act.repo.rules[pull.base].merge_queue;
             if (field == "autoMergeRequest") {
               if (!pull.auto_merge) return nullptr;
               return Json{{"enabledAt", time_json(pull.auto_merge->at)},

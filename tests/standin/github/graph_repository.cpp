@@ -27,17 +27,7 @@ Value object_node(Act& act, Text expression) {
                 {"isTruncated", text.size() > 512'000},
                 {"byteSize", text.size()}};
   }
-  const rig::Result listing = rig::try_git(act.repo.path, {"ls-tree", "-z", "--name-only", entry->oid});
-  std::vector<Value> entries;
-  for (const char* name = listing.out.c_str(); *name; name += std::strlen(name) + 1) {
-    entries.emplace_back("TreeEntry", [&act, name = std::string(name), expression](Text field, const Json&) -> Value {
-      if (field == "name") return name;
-      if (field == "type") return object_node(act, expression + "/" + name).fields ? "tree" : "blob";
-      return field == "object" ? object_node(act, expression + "/" + name) : Value::unknown();
-    });
-  }
-  return {"Tree",
-          [entries](Text field, const Json&) { return field == "entries" ? Value::list(entries) : Value::unknown(); }};
+  return Json{{"__typename", "Tree"}, {"oid", entry->oid}};
 }
 
 Value collaborators_of(Act& act, const Json& args) {
@@ -65,11 +55,6 @@ bool passes_filters(const Issue& item, Text state, const Json& args) {
 
 Value in_order(Text type, std::vector<Value> nodes, const Json& args) {
   const Json order = args.value("orderBy", Json::object());
-  if (order.value("field", "") == "UPDATED_AT") {
-    std::stable_sort(nodes.begin(), nodes.end(), [](const Value& a, const Value& b) {
-      return a.fields("updatedAt", {}).json < b.fields("updatedAt", {}).json;
-    });
-  }
   if (order.value("direction", "") == "DESC") std::reverse(nodes.begin(), nodes.end());
   return connection(type, std::move(nodes), args);
 }
@@ -77,8 +62,6 @@ Value in_order(Text type, std::vector<Value> nodes, const Json& args) {
 Value items_field(Act& act, Text field, const Json& args) {
   const int number = args.value("number", 0);
   std::vector<Value> nodes;
-  if (field == "issueOrPullRequest")
-    return items_field(act, act.repo.pulls.contains(number) ? "pullRequest" : "issue", args);
   if (field.starts_with("pullRequest")) need(act, "pull_requests");
   if (field.starts_with("issue")) need(act, "issues");
   if (field == "pullRequest" && act.repo.pulls.contains(number)) return pull_node(act, act.pull(number));
@@ -207,27 +190,10 @@ Value repository_node(Act& act) {
             if (field == "id") return node_id("R", repo.id);
             if (field == "nameWithOwner") return repo.name;
             if (field == "url") return web_url(act);
-            if (field == "description") return nullptr;
-            if (field == "isPrivate") return repo.is_private;
-            if (field == "isArchived") return repo.archived;
-            if (field == "hasIssuesEnabled") return repo.has_issues;
-            if (field == "autoMergeAllowed") return repo.allow_auto_merge;
-            if (field == "squashMergeAllowed") return repo.merge_methods.contains("squash");
-            if (field == "mergeCommitAllowed") return repo.merge_methods.contains("merge");
-            if (field == "rebaseMergeAllowed") return repo.merge_methods.contains("rebase");
-            if (field == "viewerPermission")
-              return or_null(act.by.kind == TokenKind::personal ? upper(role_name(access_of(repo, act.by))) : "");
             if (field == "defaultBranchRef") return ref_node(act, repo, repo.default_branch);
-            if (field == "ref") {
-              const std::string name = args.at("qualifiedName");
-              return ref_node(act, repo, name.starts_with("refs/heads/") ? name.substr(11) : name);
-            }
             if (field == "object") return object_node(act, args.value("expression", args.value("oid", "")));
             if (field == "collaborators") return collaborators_of(act, args);
-            if (field != "labels") return items_field(act, field, args);
-            std::vector<Value> labels;
-            for (const auto& [name, colour] : repo.labels) labels.push_back(label_node(name));
-            return connection("Label", labels, args);
+            return items_field(act, field, args);
           }};
 }
 

@@ -6,16 +6,6 @@
 namespace standin::gh {
 namespace {
 
-Response show_viewer(Call& call) {
-  if (call.by.login.empty()) throw Refusal(401, "Requires authentication");
-  if (call.by.kind != TokenKind::personal) throw Refusal(403, "Resource not accessible by integration");
-  Json json = user_json(call.site, call.by.login);
-  for (const char* key : {"bio", "blog", "company", "email", "hireable", "location", "name"}) json[key] = nullptr;
-  for (const char* key : {"followers", "following", "public_gists", "public_repos"}) json[key] = 0;
-  json["created_at"] = json["updated_at"] = time_json(call.site.now());
-  return ok(json);
-}
-
 Response show_permission(Call& call) {
   const std::string login = call.params["login"];
   const Access access = is_bot(login) ? Access::none : access_of(call.repo, {login});
@@ -90,7 +80,6 @@ Response create_app_token(Call& call) {
 }  // namespace
 
 void add_account_routes(Api& api) {
-  api.route("GET", "/user", show_viewer);
   api.repo_route("GET", "/collaborators/{login}/permission", "metadata", show_permission, Access::write);
   api.route("GET", "/repos/{owner}/{repo}/installation", show_installation);
   api.route("POST", "/app/installations/{id}/access_tokens", create_app_token);

@@ -59,17 +59,10 @@ void add_actions_routes(Api& api) {
   api.repo_route("GET", "/actions/runs", "actions", [](Call& call) {
     Json list = Json::array();
     for (auto run = call.repo.runs.rbegin(); run != call.repo.runs.rend(); ++run) {
-      const std::string status = call.query("status", run->status);
-      if (run->app == "github-actions" && call.query("head_sha", run->sha) == run->sha &&
-          call.query("event", run->event) == run->event && call.query("branch", run->branch) == run->branch &&
-          (status == run->status || status == run->conclusion)) {
-        list.push_back(run_json(call, *run));
-      }
+      if (run->app == "github-actions") list.push_back(run_json(call, *run));
     }
     return paged(call, list, "workflow_runs");
   });
-  api.repo_route("GET", "/actions/runs/{id}", "actions",
-                 [](Call& call) { return ok(run_json(call, find_run(call.repo, call.id("id")))); });
   api.repo_route("GET", "/actions/runs/{id}/attempts/{attempt}", "actions", [](Call& call) {
     Run run = find_run(call.repo, call.id("id"));
     if (call.id("attempt") > run.attempt) not_found();
@@ -79,12 +72,6 @@ void add_actions_routes(Api& api) {
       run.attempt = static_cast<int>(call.id("attempt"));
     }
     return ok(run_json(call, run));
-  });
-  api.repo_route("GET", "/actions/runs/{id}/jobs", "actions", [](Call& call) {
-    const Run& run = find_run(call.repo, call.id("id"));
-    Json list = Json::array();
-    for (const Job& job : run.jobs) list.push_back(job_json(call, run, job));
-    return paged(call, list, "jobs");
   });
   api.repo_route("GET", "/actions/jobs/{id}/logs", "actions", [](Call& call) {
     if (!find_job(call.repo, call.id("id")).second->log) throw Refusal(410, "Server Error");
@@ -135,26 +122,7 @@ void add_check_routes(Api& api) {
     }
     return paged(call, list, "check_runs");
   });
-  api.repo_route("GET", "/check-runs/{id}", "checks", [](Call& call) {
-    const auto [run, job] = find_job(call.repo, call.id("id"));
-    return ok(check_run_json(call, *run, *job));
-  });
   api.repo_route("GET", "/check-runs/{id}/annotations", "checks", list_annotations);
-  api.repo_route("GET", "/deployments", "deployments", [](Call& call) {
-    Json list = Json::array();
-    for (const Deployment& each : call.repo.deployments) {
-      if (call.query("sha", each.sha) == each.sha && call.query("environment", each.environment) == each.environment) {
-        list.insert(list.begin(), deployment_json(call, each));
-      }
-    }
-    return paged(call, list);
-  });
-  api.repo_route("GET", "/deployments/{id}/statuses", "deployments", [](Call& call) {
-    for (const Deployment& each : call.repo.deployments) {
-      if (each.id == call.id("id")) return paged(call, Json::array({deployment_status_json(call, each)}));
-    }
-    not_found();
-  });
   add_actions_routes(api);
 }
 

@@ -35,25 +35,6 @@ Response list_issues(Call& call) {
   return paged(call, list);
 }
 
-Response list_events(Call& call) {
-  Json list = Json::array();
-  for (const TimelineEvent& event : item_in(call).timeline) {
-    Json json{{"id", event.id},
-              {"node_id", node_id("E", event.id)},
-              {"url", api_url(call, "/issues/events")},
-              {"actor", user_json(call.site, event.by)},
-              {"event", event.kind},
-              {"created_at", time_json(event.at)},
-              {"commit_id", nullptr},
-              {"commit_url", nullptr},
-              {"performed_via_github_app", nullptr}};
-    if (event.kind.ends_with("labeled")) json["label"] = {{"name", event.detail}, {"color", "ededed"}};
-    if (event.kind == "renamed") json["rename"] = {{"from", event.previous}, {"to", event.detail}};
-    if (json.contains("label") || json.contains("rename")) list.push_back(json);
-  }
-  return paged(call, list);
-}
-
 void add_comment_routes(Api& api) {
   api.repo_route("GET", "/issues/{number}/comments", "metadata", [](Call& call) {
     const Issue& item = item_in(call);
@@ -68,26 +49,16 @@ void add_comment_routes(Api& api) {
         return created(comment_json(call, item, add_comment(call, item, call.body.at("body"))));
       },
       Access::read);
-  for (const char* method : {"GET", "PATCH", "DELETE"}) {
-    api.repo_route(method, "/issues/comments/{id}", "metadata", [](Call& call) {
-      const auto [item, comment] = find_comment(call.repo, call.id("id"));
-      permitted(call, *item);
-      if (call.request.method == "DELETE") {
-        std::erase_if(item->comments, [&](const Comment& each) { return each.id == call.id("id"); });
-        return no_content();
-      }
-      if (call.request.method == "PATCH") {
-        rewrite(call, *comment, call.body.at("body"));
-        emit_about(call, *item, "edited", {{"comment", comment_json(call, *item, *comment)}});
-      }
-      return ok(comment_json(call, *item, *comment));
-    });
-  }
+  api.repo_route("PATCH", "/issues/comments/{id}", "metadata", [](Call& call) {
+    const auto [item, comment] = find_comment(call.repo, call.id("id"));
+    permitted(call, *item);
+    rewrite(call, *comment, call.body.at("body"));
+    emit_about(call, *item, "edited", {{"comment", comment_json(call, *item, *comment)}});
+    return ok(comment_json(call, *item, *comment));
+  });
 }
 
 void add_label_routes(Api& api) {
-  api.repo_route("GET", "/issues/{number}/labels", "metadata",
-                 [](Call& call) { return labels_on(call, item_in(call)); });
   api.repo_route(
       "POST", "/issues/{number}/labels", "metadata",
       [](Call& call) {
@@ -144,7 +115,6 @@ void add_issue_routes(Api& api) {
         return ok(issue_json(call, item_in(call)));
       },
       Access::triage);
-  api.repo_route("GET", "/issues/{number}/events", "metadata", list_events);
   add_comment_routes(api);
   add_label_routes(api);
 }

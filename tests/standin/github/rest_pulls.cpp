@@ -46,11 +46,10 @@ Response list_pulls(Call& call) {
 
 Response list_inline(Call& call) {
   Pull& pull = call.pull(call.number());
-  const Review* only = call.params.contains("id") ? &find_review(pull, call.id("id")) : nullptr;
   Json list = Json::array();
   for (const Review& review : pull.reviews) {
     for (const InlineComment& comment : review.comments) {
-      if (!only || only == &review) list.push_back(inline_json(call, pull, review, comment));
+      list.push_back(inline_json(call, pull, review, comment));
     }
   }
   return paged(call, list);
@@ -70,14 +69,10 @@ void add_review_routes(Api& api) {
         return ok(review_json(call, pull, add_review(call, pull, call.body)));
       },
       Access::read);
-  for (const char* method : {"GET", "PUT"}) {
-    api.repo_route(method, "/pulls/{number}/reviews/{id}", "pull_requests", [](Call& call) {
-      Pull& pull = call.pull(call.number());
-      Review& review = find_review(pull, call.id("id"));
-      if (call.request.method == "PUT") rewrite(call, review, call.body.at("body"));
-      return ok(review_json(call, pull, review));
-    });
-  }
+  api.repo_route("GET", "/pulls/{number}/reviews/{id}", "pull_requests", [](Call& call) {
+    Pull& pull = call.pull(call.number());
+    return ok(review_json(call, pull, find_review(pull, call.id("id"))));
+  });
   api.repo_route("PUT", "/pulls/{number}/reviews/{id}/dismissals", "pull_requests", [](Call& call) {
     Pull& pull = call.pull(call.number());
     Review& review = find_review(pull, call.id("id"));
@@ -86,7 +81,6 @@ void add_review_routes(Api& api) {
     return ok(review_json(call, pull, review));
   });
   api.repo_route("GET", "/pulls/{number}/comments", "pull_requests", list_inline);
-  api.repo_route("GET", "/pulls/{number}/reviews/{id}/comments", "pull_requests", list_inline);
 }
 
 }  // namespace
@@ -105,14 +99,6 @@ void add_pull_routes(Api& api) {
     Pull& pull = call.pull(call.number());
     merge_pull(call, pull, call.body);
     return ok({{"merged", true}, {"sha", pull.merge_commit}, {"message", "Pull Request successfully merged"}});
-  });
-  api.repo_route("GET", "/commits/{ref}/pulls", "pull_requests", [](Call& call) {
-    const std::string sha = call.commit(call.params["ref"]);
-    Json list = Json::array();
-    for (auto& [number, pull] : call.repo.pulls) {
-      if (pull.head == sha || pull.merge_commit == sha) list.push_back(listed_pull_json(call, pull));
-    }
-    return paged(call, list);
   });
   add_review_routes(api);
 }

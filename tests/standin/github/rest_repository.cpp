@@ -45,9 +45,7 @@ Response file_contents(Call& call) {
   const std::string path = call.params["path"], commit = call.commit(call.query("ref", "HEAD"));
   const auto entry = entry_at(call.repo, commit, path);
   if (!entry) not_found();
-  if (entry->type != "blob") throw Refusal(400, "The stand-in lists folders only through GraphQL");
-  if (rig::contains(call.request.header("accept"), ".raw"))
-    return {200, entry->content, {{"Content-Type", "application/vnd.github.raw"}}};
+  if (entry->type != "blob") throw Refusal(400, "The stand-in lists no folders");
   std::string encoded = base64(entry->content);
   for (std::size_t at = 60; at < encoded.size(); at += 61) encoded.insert(at, "\n");
   const std::string url = api_url(call, "/contents");
@@ -139,16 +137,6 @@ void add_settings_routes(Api& api) {
                    {"can_approve_pull_request_reviews", call.repo.actions_may_approve}});
       },
       Access::admin);
-  api.repo_route(
-      "PUT", "/actions/permissions/workflow", "administration",
-      [](Call& call) {
-        call.repo.default_workflow_permissions =
-            call.body.value("default_workflow_permissions", call.repo.default_workflow_permissions);
-        call.repo.actions_may_approve =
-            call.body.value("can_approve_pull_request_reviews", call.repo.actions_may_approve);
-        return no_content();
-      },
-      Access::admin);
   const auto named = [](const Call& call, Text name) {
     return Json{{"name", name}, {"created_at", time_json(call.site.now())}, {"updated_at", time_json(call.site.now())}};
   };
@@ -191,26 +179,8 @@ void add_repository_routes(Api& api) {
   });
   api.repo_route("GET", "/compare/{base*}...{head*}", "contents", compare_commits);
   api.repo_route("GET", "/contents/{path*}", "contents", file_contents);
-  api.repo_route("GET", "/commits/{ref}", "contents",
-                 [](Call& call) { return ok(commit_json(call, call.commit(call.params["ref"]))); });
   api.repo_route("GET", "/branches/{branch*}", "contents", show_branch);
   api.repo_route("GET", "/rules/branches/{branch*}", "metadata", list_rules);
-  api.repo_route("GET", "/git/ref/heads/{branch*}", "contents", [](Call& call) {
-    const std::string branch = call.params["branch"], url = api_url(call, "/git/refs/heads/" + branch);
-    return ok({{"ref", "refs/heads/" + branch},
-               {"node_id", node_id("REF", id_of(branch))},
-               {"url", url},
-               {"object", {{"type", "commit"}, {"sha", call.commit(branch)}, {"url", url}}}});
-  });
-  api.repo_route("DELETE", "/git/refs/heads/{branch*}", "contents", [](Call& call) {
-    const std::string branch = call.params["branch"];
-    if (!call.repo.branches.contains(branch)) throw Refusal(422, "Reference does not exist");
-    if (call.repo.rules.contains(branch) || branch == call.repo.default_branch)
-      throw Refusal(422, "Cannot delete this branch");
-    rig::git(call.repo.path, {"update-ref", "-d", "refs/heads/" + branch});
-    branch_moved(call, branch, "");
-    return no_content();
-  });
   api.repo_route("POST", "/dispatches", "contents", [](Call& call) {
     dispatch(call, call.body.at("event_type"), call.body.value("client_payload", Json::object()));
     return no_content();

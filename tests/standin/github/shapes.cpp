@@ -76,18 +76,6 @@ Json pulls_at(const Act& act, Text sha) {
   return pulls;
 }
 
-Json job_fields(const Act& act, const Run& run, const Job& job, Text folder) {
-  Json json = entity("CR", job.id, api_url(act, fmt::format("/{}/{}", folder, job.id)));
-  json.update({{"name", job.name},
-               {"head_sha", run.sha},
-               {"html_url", fmt::format("{}/job/{}", run_url(act, run), job.id)},
-               {"status", job.conclusion.empty() ? "in_progress" : "completed"},
-               {"conclusion", or_null(job.conclusion)},
-               {"started_at", time_json(job.started_at)},
-               {"completed_at", time_json(job.completed_at)}});
-  return json;
-}
-
 Json dated(Json json, Time time) {
   fill(json, "created_at updated_at", time_json(time));
   return json;
@@ -311,7 +299,14 @@ Json run_json(const Act& act, const Run& run) {
 }
 
 Json check_run_json(const Act& act, const Run& run, const Job& job) {
-  Json json = job_fields(act, run, job, "check-runs");
+  Json json = entity("CR", job.id, api_url(act, fmt::format("/check-runs/{}", job.id)));
+  json.update({{"name", job.name},
+               {"head_sha", run.sha},
+               {"html_url", fmt::format("{}/job/{}", run_url(act, run), job.id)},
+               {"status", job.conclusion.empty() ? "in_progress" : "completed"},
+               {"conclusion", or_null(job.conclusion)},
+               {"started_at", time_json(job.started_at)},
+               {"completed_at", time_json(job.completed_at)}});
   Json app = dated({{"id", id_of(run.app)},
                     {"node_id", node_id("A", id_of(run.app))},
                     {"slug", run.app},
@@ -333,19 +328,6 @@ Json check_run_json(const Act& act, const Run& run, const Job& job) {
                  {"text", nullptr},
                  {"annotations_count", job.annotations.size()},
                  {"annotations_url", json["url"].get<std::string>() + "/annotations"}}}});
-  return json;
-}
-
-Json job_json(const Act& act, const Run& run, const Job& job) {
-  Json json = job_fields(act, run, job, "actions/jobs");
-  json.update({{"run_id", run.id},
-               {"run_attempt", run.attempt},
-               {"workflow_name", run.workflow},
-               {"head_branch", run.branch},
-               {"created_at", time_json(job.started_at)},
-               {"labels", {"ubuntu-latest"}}});
-  fill_urls(json, "run check_run");
-  fill(json, "runner_id runner_name runner_group_id runner_group_name", nullptr);
   return json;
 }
 

@@ -27,7 +27,6 @@ Json commit_json(const Act& act, Text sha);
 Json status_json(const Act& act, const Status& status);
 Json run_json(const Act& act, const Run& run);
 Json check_run_json(const Act& act, const Run& run, const Job& job);
-Json job_json(const Act& act, const Run& run, const Job& job);
 Json deployment_json(const Act& act, const Deployment& deployment);
 Json deployment_status_json(const Act& act, const Deployment& deployment);
 
