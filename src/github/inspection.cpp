@@ -83,7 +83,9 @@ std::optional<ActionsSettings> actions_settings(Client& client, const RepoName& 
   const auto reply = client.send(repo, {.path = "/actions/permissions"});
   if (is_withheld(reply, fmt::format("read the Actions settings of {}", repo))) return std::nullopt;
   const json::Document settings(reply.body, "GitHub's reply");
-  return ActionsSettings{settings["enabled"].boolean(), settings["allowed_actions"].str_or("all")};
+  return ActionsSettings{
+      settings["enabled"].boolean(), settings["allowed_actions"].str_or("all"),
+      client.get(repo, "/actions/permissions/workflow")["default_workflow_permissions"].text() == "write"};
 }
 
 std::optional<std::set<std::string>> secret_names(Client& client, const RepoName& repo) {

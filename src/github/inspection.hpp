@@ -25,7 +25,8 @@ std::vector<std::string> missing_permissions(Client& client, const RepoName& rep
 // Each is nothing where the token is not an administrator's.
 struct ActionsSettings {
   bool enabled = true;
-  std::string allowed;  // all, local_only or selected
+  std::string allowed;             // all, local_only or selected
+  bool writes_by_default = false;  // the token of a workflow that names no permissions
 };
 std::optional<ActionsSettings> actions_settings(Client& client, const RepoName& repo);
 std::optional<std::set<std::string>> secret_names(Client& client, const RepoName& repo);  // the organisation's too

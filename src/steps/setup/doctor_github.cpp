@@ -86,6 +86,11 @@ void examine_actions(Examination& exam) {
   } else {
     exam.add("actions", Health::ok, "Actions is on, and may run any action");
   }
+  if (settings && settings->writes_by_default) {
+    exam.add("actions", Health::warning,
+             "Workflows get a write token by default, so code under test could merge itself",
+             "Choose read under Workflow permissions in " + place);
+  }
 }
 
 void examine_reviewer(Examination& exam) {

@@ -48,6 +48,7 @@ TEST_CASE("doctor finds every fault in one run") {
   clone.write(
       {{".github/workflows/route-issue.yml", std::nullopt}, {".github/workflows/lint.yml", "name: Lint\non: push\n"}});
   world.repo->actions_enabled = false;
+  world.repo->default_workflow_permissions = "write";
   world.repo->merge_methods = {"merge"};
   world.repo->secrets = {"COUNTERSIGN_APP_PRIVATE_KEY"};
   world.write_state("{ not json");
@@ -63,6 +64,7 @@ TEST_CASE("doctor finds every fault in one run") {
   }
   CHECK(rig::contains(listed(result, "warning"), "agent-score-update.yml has drifted"));
   CHECK(rig::contains(listed(result, "warning"), "without a review"));
+  CHECK(rig::contains(listed(result, "warning"), "a write token by default"));
   CHECK(rig::contains(listed(doctor(world, {"--fix"}), "fixed"), "route-issue.yml"));
   CHECK(rig::contains(rig::read_file(clone.path / ".github/workflows/agent-score-update.yml"), "'Lint'"));
 }
