@@ -56,13 +56,17 @@ ExclusionPolicy::ExclusionPolicy(const ReviewSettings& settings, std::string_vie
 
 std::optional<std::string> ExclusionPolicy::reason(const FileVersion& file) const {
   if (any_glob_matches(settings_.include, file.path)) return std::nullopt;
-  for (const std::string& pattern : settings_.exclude) {
-    if (glob_matches(pattern, file.path)) return fmt::format("matches {} in review.exclude", pattern);
+  for (auto rule = settings_.exclude.rbegin(); rule != settings_.exclude.rend(); ++rule) {
+    const std::string_view pattern = text::trim(*rule);
+    const bool negated = pattern.starts_with('!');
+    if (!glob_matches(pattern.substr(negated ? 1 : 0), file.path)) continue;
+    if (negated) break;
+    return fmt::format("matches {} in review.exclude", pattern);
   }
   if (file.is_link() || file.is_submodule()) return std::nullopt;
   if (is_lock_file(file.path)) return "lock file";
   const auto rule = std::find_if(generated_.rbegin(), generated_.rend(),
-                                 [&](const auto& entry) { return glob_matches(entry.first, file.path); });
+                                 [&](const auto& entry) { return glob_names(entry.first, file.path); });
   if (rule != generated_.rend() ? rule->second : has_generated_name(file.path)) return "generated";
   return std::nullopt;
 }

@@ -204,3 +204,15 @@ TEST_CASE("over a real history, the lines read and the exclusions equal git diff
   }
   WARN(fmt::format("{} commits: {} lines in {} files read, {} files excluded", checked, lines, files, excluded));
 }
+
+TEST_CASE("patterns exclude no more than git takes them to mean") {
+  Branch branch({{".gitattributes", "api/* linguist-generated\n*.pb linguist-generated\n"}},
+                "[review]\nexclude = ['vendor/', '!vendor/ours/']\n");
+  branch.repo.commit({{"api/client.py", "a\n"},
+                      {"api/auth/check.py", "below = 1\n"},
+                      {"x.pb/run.py", "by_folder = 1\n"},
+                      {"vendor/theirs.py", "b\n"},
+                      {"vendor/ours/patch.py", "negated = 1\n"}});
+  CHECK(exclusions(branch.reviewed()).size() == 2);
+  for (const std::string name : {"below", "by_folder", "negated"}) CHECK(branch.both_read("+" + name + " = 1"));
+}
