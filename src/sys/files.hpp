@@ -16,6 +16,7 @@ std::string read_file(const Path& path, std::size_t limit = default_file_limit);
 std::optional<std::string> read_file_if_exists(const Path& path, std::size_t limit = default_file_limit);
 
 // Creates the folders, and replaces the file by rename so that no reader sees half of it.
+// A link is followed, and the permissions stay.
 void write_file(const Path& path, std::string_view content);
 void append_file(const Path& path, std::string_view content);
 

@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "sys/git/handle.hpp"
+#include "sys/git/ignore_rules.hpp"
 
 namespace cs::git {
 namespace {
@@ -14,14 +15,13 @@ namespace fs = std::filesystem;
 // Compares by content: times and sizes are whatever the folder's last user made them.
 class FolderScan {
  public:
-  FolderScan(const Repository& trusted, const Sha& commit, const sys::Path& folder, Ignored ignored)
-      : folder_(folder), ignored_(ignored) {
+  FolderScan(const Repository& trusted, const Sha& commit, const sys::Path& folder, Ignored ignored) : folder_(folder) {
     for (auto& entry : trusted.entries(commit)) unseen_.emplace(entry.path, entry);
-    check(git_repository_set_workdir(rules_.raw(), folder.c_str(), 0), "read the ignore rules");
+    if (ignored == Ignored::skip) rules_.emplace(trusted);
   }
 
   std::vector<FileEdit> run() {
-    visit("");
+    visit("", false);
     for (const auto& [path, entry] : unseen_) {
       if (entry.mode != FileMode::submodule) add({path, std::nullopt, entry.mode});
     }
@@ -30,29 +30,33 @@ class FolderScan {
   }
 
  private:
-  void visit(const std::string& prefix) {
+  // `in_ignored`: the folder is ignored, and is entered only for its tracked files.
+  void visit(const std::string& prefix, bool in_ignored) {
+    if (rules_) rules_->enter(folder_, prefix);
     for (const auto& child : fs::directory_iterator(folder_ / prefix)) {
       const auto name = child.path().filename().string();
       if (name == ".git") continue;
+      const auto path = prefix + name;
       const auto status = child.symlink_status();
       if (fs::is_directory(status)) {
-        visit_folder(prefix + name);
+        visit_folder(path, in_ignored || is_ignored(path + "/"));
       } else if (fs::is_regular_file(status) || fs::is_symlink(status)) {
-        visit_file(prefix + name, status);
+        if (unseen_.contains(path) || !(in_ignored || is_ignored(path))) visit_file(path, status);
       }
     }
+    if (rules_) rules_->leave(prefix);
   }
 
-  void visit_folder(const std::string& path) {
+  void visit_folder(const std::string& path, bool ignored) {
     const auto next = unseen_.lower_bound(path + "/");
     const bool tracked = next != unseen_.end() && next->first.starts_with(path + "/");
     const auto same = unseen_.find(path);
     if (same != unseen_.end() && same->second.mode == FileMode::submodule) return;
-    if (!tracked && is_ignored(path + "/")) return;
+    if (!tracked && ignored) return;
     if (!tracked && fs::exists(fs::symlink_status(folder_ / path / ".git"))) {
       add({path, "", FileMode::submodule});
     } else {
-      visit(path + "/");
+      visit(path + "/", ignored);
     }
   }
 
@@ -69,20 +73,13 @@ class FolderScan {
                  : git_odb_hashfile(&oid, file.c_str(), GIT_OBJECT_BLOB),
             "read " + path);
       if (known.mapped().mode == mode && known.mapped().blob == to_sha(oid)) return;
-    } else if (is_ignored(path)) {
-      return;
     }
     bytes_ += link ? target.size() : fs::file_size(file);
     if (bytes_ > max_changed_bytes) refuse(fmt::format("{} MiB", max_changed_bytes >> 20), path);
     add({path, link ? target : sys::read_file(file, max_changed_bytes), mode});
   }
 
-  bool is_ignored(const std::string& path) const {
-    if (ignored_ == Ignored::include) return false;
-    int result = 0;
-    check(git_ignore_path_is_ignored(&result, rules_.raw(), path.c_str()), "read the ignore rules");
-    return result == 1;
-  }
+  bool is_ignored(const std::string& path) const { return rules_ && rules_->ignores(path); }
 
   void add(FileEdit edit) {
     if (edits_.size() == max_changed_files) refuse(text::count(max_changed_files, "file"), edit.path);
@@ -95,8 +92,7 @@ class FolderScan {
   }
 
   sys::Path folder_;
-  Ignored ignored_;
-  Repository rules_ = Repository::scratch();
+  std::optional<IgnoreRules> rules_;
   std::map<std::string, Entry> unseen_;
   std::vector<FileEdit> edits_;
   std::size_t bytes_ = 0;

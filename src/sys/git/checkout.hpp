@@ -17,7 +17,7 @@ inline constexpr std::size_t max_changed_files = 2000;
 inline constexpr std::size_t max_changed_bytes = 16 << 20;
 
 // How `folder` differs from the commit, sorted by path. The folder's own .git is never read and no
-// link is followed. New files that .gitignore names are left out unless asked for; a new repository
+// link is followed. New files that git would ignore are left out unless asked for; a new repository
 // inside it comes as FileMode::submodule. Throws Error(conflict) past the limits above.
 enum class Ignored { skip, include };
 std::vector<FileEdit> changes_in(const Repository& trusted, const Sha& commit, const sys::Path& folder,

@@ -120,6 +120,10 @@ std::vector<Hunk> diff_text(const Content& before, const Content& after) {
             : git_diff_buffers(before.text().data(), before.text().size(), "", after.text().data(), after.text().size(),
                                "", &options, nullptr, nullptr, begin_hunk, add_hunk_line, &hunks),
         "compare two versions of a file");
+  // libgit2 drops the result of its diff algorithm, so a lack of memory there looks like no change.
+  if (hunks.empty() && before.text() != after.text()) {
+    fail(ErrorKind::transient, "Could not compare two versions of a file: out of memory.");
+  }
   return hunks;
 }
 

@@ -19,7 +19,8 @@ struct Uncommitted {
 Uncommitted uncommitted(const Repository& checkout);
 
 // A commit on top of HEAD with the tracked files as they are now; HEAD itself where none differs.
-// The same content gives the same commit. Untracked files stay out: one may hold a secret.
+// The same content gives the same commit. Untracked files stay out, as do edits to files that
+// git passes through a filter program: either may hold a secret.
 Sha snapshot(const Repository& checkout, const Sha& head);
 
 sys::Path own_git_dir(const Repository& checkout);  // each linked worktree has its own

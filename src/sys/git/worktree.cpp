@@ -14,6 +14,10 @@ bool same_place(const sys::Path& a, const sys::Path& b) {
   return std::filesystem::weakly_canonical(a / "") / "" == std::filesystem::weakly_canonical(b / "") / "";
 }
 
+std::optional<Repository> linked_repository(const sys::Path& folder) {
+  return std::filesystem::is_regular_file(folder / ".git") ? Repository::find(folder) : std::nullopt;
+}
+
 // Drops git's records of worktrees at `folder`, which would keep their branch from being checked out.
 void forget_worktrees_at(const Repository& repository, const sys::Path& folder) {
   const sys::Path records = repository.common_dir() / "worktrees";
@@ -28,6 +32,14 @@ void forget_worktrees_at(const Repository& repository, const sys::Path& folder) 
   }
 }
 
+// The status converts line ends as .gitattributes says, but an agent's files are committed as they are.
+bool has_same_bytes(const git_diff_delta& delta, const sys::Path& folder) {
+  git_oid id;
+  return delta.old_file.mode == delta.new_file.mode && delta.new_file.mode != GIT_FILEMODE_LINK &&
+         git_odb_hashfile(&id, (folder / delta.new_file.path).c_str(), GIT_OBJECT_BLOB) == 0 &&
+         git_oid_equal(&id, &delta.old_file.id) != 0;
+}
+
 }  // namespace
 
 Worktree::Worktree(Repository linked, sys::Path folder, const std::string& branch)
@@ -36,7 +48,7 @@ Worktree::Worktree(Repository linked, sys::Path folder, const std::string& branc
 std::optional<Worktree> Worktree::open(const Repository& repository, const sys::Path& folder,
                                        const std::string& branch) {
   if (!std::filesystem::exists(folder) || std::filesystem::is_empty(folder)) return std::nullopt;
-  auto linked = std::filesystem::is_regular_file(folder / ".git") ? Repository::find(folder) : std::nullopt;
+  auto linked = linked_repository(folder);
   if (!linked || !same_place(linked->common_dir(), repository.common_dir())) {
     fail(ErrorKind::conflict, "{} is not a worktree of this repository. Move it away, or finish the work in it first.",
          folder.string());
@@ -46,6 +58,15 @@ std::optional<Worktree> Worktree::open(const Repository& repository, const sys::
          branch, folder.string(), branch);
   }
   return Worktree(std::move(*linked), folder, branch);
+}
+
+bool Worktree::is_of_another(const Repository& repository, const sys::Path& folder) {
+  try {
+    const auto linked = linked_repository(folder);
+    return linked && !same_place(linked->common_dir(), repository.common_dir());
+  } catch (const Error&) {
+    return false;  // half made
+  }
 }
 
 Worktree Worktree::add(const Repository& repository, const sys::Path& folder, const std::string& branch,
@@ -88,12 +109,16 @@ std::vector<std::string> Worktree::uncommitted() const {
   git_status_options options;
   git_status_options_init(&options, GIT_STATUS_OPTIONS_VERSION);
   options.flags = GIT_STATUS_OPT_INCLUDE_UNTRACKED | GIT_STATUS_OPT_EXCLUDE_SUBMODULES;
+  Handle<git_status_list, git_status_list_free> list;
+  check(git_status_list_new(list.out(), linked_.raw(), &options), "read the status of " + folder_.string());
   std::vector<std::string> paths;
-  const auto collect = [](const char* path, unsigned int /*status*/, void* into) {
-    static_cast<std::vector<std::string>*>(into)->emplace_back(path);
-    return 0;
-  };
-  check(git_status_foreach_ext(linked_.raw(), &options, collect, &paths), "read the status of " + folder_.string());
+  for (std::size_t i = 0; i < git_status_list_entrycount(list); ++i) {
+    const git_status_entry* entry = git_status_byindex(list, i);
+    const git_diff_delta* delta = entry->head_to_index != nullptr ? entry->head_to_index : entry->index_to_workdir;
+    if (entry->status != GIT_STATUS_WT_MODIFIED || !has_same_bytes(*delta, folder_)) {
+      paths.emplace_back(delta->old_file.path);
+    }
+  }
   return paths;
 }
 
@@ -142,7 +167,9 @@ sys::Path primary_checkout(const Repository& repository) {
 
 void delete_branch(const Repository& repository, const std::string& branch) {
   Reference reference;
-  if (git_branch_lookup(reference.out(), repository.raw(), branch.c_str(), GIT_BRANCH_LOCAL) == GIT_ENOTFOUND) return;
+  const int found = git_branch_lookup(reference.out(), repository.raw(), branch.c_str(), GIT_BRANCH_LOCAL);
+  if (found == GIT_ENOTFOUND) return;
+  check(found, "read the branch " + branch);
   check(git_branch_delete(reference), "delete the branch " + branch);
 }
 

@@ -14,6 +14,7 @@ class Worktree {
   // Nothing where the folder is missing or empty. Error(conflict) where it holds anything other than
   // a linked worktree of `repository` with `branch` checked out.
   static std::optional<Worktree> open(const Repository& repository, const sys::Path& folder, const std::string& branch);
+  static bool is_of_another(const Repository& repository, const sys::Path& folder);
   // A branch that does not exist yet starts at `start`.
   static Worktree add(const Repository& repository, const sys::Path& folder, const std::string& branch,
                       const Sha& start);
