@@ -12,6 +12,7 @@ struct Candidate {
   Finding finding;
   std::vector<AgentName> blocked_by;  // those of `raised_by` who called it a blocker
   bool quote_found = true;
+  bool quoted = true;  // false: it gave no quote, so its line is only a claim
 };
 
 // Adds one reviewer's findings. A match is kept once, in the words of whoever rated it graver.

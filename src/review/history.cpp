@@ -56,12 +56,23 @@ std::vector<const Finding*> repeated_findings(const std::vector<Candidate>& cand
   return repeats;
 }
 
-bool is_in_code_read_before(const Finding& finding, const std::vector<FileDiff>& files) {
+// A line that no quote bears out may be miscounted, and so is no reason to let a blocker pass.
+bool is_in_code_read_before(const Candidate& candidate, const std::vector<FileDiff>& files) {
+  const Finding& finding = candidate.finding;
   const FileDiff* file = find_file(files, finding.path);
-  if (file == nullptr || !file->fresh) return false;
+  if (file == nullptr || !file->fresh || !candidate.quoted || !candidate.quote_found) return false;
   return std::none_of(file->fresh->begin(), file->fresh->end(), [&](const LineRange& range) {
     return finding.line == 0 || (finding.line < range.end() && finding.end_line >= range.first);
   });
+}
+
+// Findings match on a few shared words, and a person judged only that severity in that code.
+bool dismissal_covers(const Finding& dismissed, const Candidate& candidate, const std::vector<FileDiff>& files) {
+  const Finding& finding = candidate.finding;
+  if (finding.severity != Severity::blocker) return true;
+  if (dismissed.severity != Severity::blocker) return false;
+  // A shortened receipt keeps no code.
+  return dismissed.code.empty() || dismissed.code == finding.code || is_in_code_read_before(candidate, files);
 }
 
 void mark_reversal(Finding& finding, const std::vector<Finding>& known) {
@@ -113,7 +124,10 @@ void relate_to_known(std::vector<Candidate>& candidates, const std::vector<Findi
   std::vector<Candidate> kept;
   for (std::size_t i = 0; i < candidates.size(); ++i) {
     const Finding* old = repeats[i];
-    if (old != nullptr && old->status == FindingStatus::dismissed) continue;
+    if (old != nullptr && old->status == FindingStatus::dismissed) {
+      if (dismissal_covers(*old, candidates[i], files)) continue;
+      old = nullptr;
+    }
     Candidate& candidate = kept.emplace_back(std::move(candidates[i]));
     Finding& finding = candidate.finding;
     finding.id = old != nullptr ? old->id : ids.next(finding);
@@ -127,7 +141,7 @@ void relate_to_known(std::vector<Candidate>& candidates, const std::vector<Findi
       continue;
     }
     const bool came_back = old != nullptr && old->status == FindingStatus::fixed && old->severity == Severity::blocker;
-    if (blocks(finding) && !finding.severe && !came_back && is_in_code_read_before(finding, files)) {
+    if (blocks(finding) && !finding.severe && !came_back && is_in_code_read_before(candidate, files)) {
       finding.severity = Severity::warning;
       finding.body += "\n\nThis does not block: the code has not changed since an earlier review read it.";
     }

@@ -20,8 +20,9 @@ bool can_stand_in(const Review& earlier, const Review& planned);
 std::vector<Finding> known_findings(const std::vector<Review>& earlier, const std::vector<Dismissal>& dismissals);
 
 // Gives each candidate the id of the known finding that it repeats, or a new one. A repeat of a
-// dismissed finding is dropped, and a demand to undo an earlier one becomes a dispute. A new blocker
-// in code that was read before becomes a warning, unless it is severe.
+// dismissed finding is dropped, unless it has become a blocker or its code was rewritten. A demand to
+// undo an earlier one becomes a dispute. A new blocker in code that was read before becomes a
+// warning, unless it is severe.
 void relate_to_known(std::vector<Candidate>& candidates, const std::vector<Finding>& known,
                      const std::vector<FileDiff>& files);
 

@@ -89,6 +89,10 @@ std::optional<LineRange> find_quote(std::string_view content, std::string_view q
   return std::nullopt;
 }
 
+bool is_rewritten(std::string_view code, std::string_view content) {
+  return !squeezed(code).empty() && !find_quote(content, code, 1);
+}
+
 bool locate(Finding& finding, std::string_view quote, std::string_view head, const FileDiff* file) {
   const auto lines = text::lines(head);
   const auto in_head = find_quote(head, quote, finding.line);

@@ -14,6 +14,9 @@ namespace cs::review {
 // diff marks, line numbers and bytes outside ASCII are ignored.
 std::optional<LineRange> find_quote(std::string_view content, std::string_view quote, int near);
 
+// Whether `code` is known to be gone from `content`. Code that cannot be searched for, such as a blank line, never is.
+bool is_rewritten(std::string_view code, std::string_view content);
+
 // Sets line, end_line, code and in_diff from the quote, and drops a suggestion that would replace
 // other lines than it was written for. `file` is null outside the change. False where the quote is
 // neither in `head` nor among the removed lines: the finding then keeps the line it claimed.

@@ -1,35 +1,18 @@
 #include "steps/review_branch.hpp"
 
-#include <algorithm>
-
-#include "codec/review.hpp"
 #include "core/decide.hpp"
 #include "core/text.hpp"
-#include "sys/console.hpp"
-#include "sys/crypto.hpp"
-#include "sys/secrets.hpp"
+#include "steps/review/cache.hpp"
 
 namespace cs::steps {
 namespace {
 
-constexpr std::size_t most_cached_reviews = 8;
 constexpr int most_commit_messages = 20;
 
-sys::Path review_cache_path(const git::Repository& checkout) {
-  const std::string name = sys::sha256_hex(checkout.current_branch().value_or("HEAD")).substr(0, 16);
-  return checkout.common_dir() / "countersign" / "reviews" / (name + ".json");
-}
+std::string series_of_branch(const git::Repository& checkout) { return checkout.current_branch().value_or("HEAD"); }
 
-std::vector<Review> cached_reviews(const git::Repository& checkout, const Sha& merge_base, const Sha& head) {
-  const sys::Path path = review_cache_path(checkout);
-  std::vector<Review> reviews;
-  try {
-    const json::Document cache(sys::read_file_if_exists(path).value_or("[]"), path.string());
-    for (const json::View& item : cache.root().items()) reviews.push_back(review_from_json(item));
-  } catch (const Error& error) {
-    sys::progress("Earlier reviews cannot be read, so this one starts afresh: {}", error.what());
-    return {};
-  }
+std::vector<Review> reviews_of_branch(const git::Repository& checkout, const Sha& merge_base, const Sha& head) {
+  std::vector<Review> reviews = cached_reviews(checkout, series_of_branch(checkout));
   // Work that has merged is done with, and a detached HEAD may be at any other work.
   const bool detached = !checkout.current_branch();
   std::erase_if(reviews, [&](const Review& review) {
@@ -91,23 +74,13 @@ ReviewRequest branch_request(const git::Repository& checkout, const Config& conf
                         .trusted = (default_ref ? checkout.resolve(*default_ref) : tip).value_or(*tip),
                         .base_ref = std::string(base_ref),
                         .authors = authors_of({.head_ref = checkout.current_branch().value_or("")}, {}, config),
-                        .earlier = cached_reviews(checkout, *merge_base, *head)};
+                        .earlier = reviews_of_branch(checkout, *merge_base, *head)};
   describe_from_commits(checkout, request);
   return request;
 }
 
 void remember_branch_review(const git::Repository& checkout, std::vector<Review> earlier, const Review& review) {
-  if (review.verdict == Verdict::incomplete && review.answers.empty()) return;
-  // An incomplete review holds every earlier answer that is still of use.
-  std::erase_if(earlier, [](const Review& one) { return one.verdict == Verdict::incomplete; });
-  earlier.push_back(review);
-  if (earlier.size() > most_cached_reviews) earlier.erase(earlier.begin(), earlier.end() - most_cached_reviews);
-  try {
-    const auto cache = json::array_of(earlier, [](const Review& one) { return to_json(one); });
-    sys::write_file(review_cache_path(checkout), sys::redact(cache.dump()));
-  } catch (const Error& error) {
-    sys::progress("The next review will start afresh, as this one could not be kept: {}", error.what());
-  }
+  cache_review(checkout, series_of_branch(checkout), std::move(earlier), review);
 }
 
 }  // namespace cs::steps

@@ -1,5 +1,4 @@
-// Reviews the HEAD of a checkout with no GitHub. Earlier results are kept under the git directory,
-// where no commit can put a file.
+// Reviews the HEAD of a checkout with no GitHub.
 #pragma once
 
 #include <optional>

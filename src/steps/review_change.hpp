@@ -36,6 +36,9 @@ struct ReviewRequest {
 // Fetch these too where you can (tips only). Without them the change is reviewed in full.
 std::vector<Sha> commits_for_carrying(const std::vector<Review>& earlier);
 
+// The configured ones, else the first two agents that can be reached.
+std::vector<AgentName> usual_reviewers(const Config& config);
+
 struct ReviewWork;
 
 struct ReviewPlan {

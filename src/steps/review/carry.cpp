@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "review/history.hpp"
 #include "steps/review/guides.hpp"
@@ -25,6 +26,15 @@ std::optional<std::vector<LineRange>> lines_changed_since(const git::Repository&
   return ranges;
 }
 
+// The fix for a blocker may lie in another file, and have been undone there.
+void read_again_where_fixed(const std::vector<Finding>& known, std::vector<review::FileDiff>& files) {
+  std::set<std::string_view> paths;
+  for (const Finding& finding : known) {
+    if (finding.severity == Severity::blocker && finding.status == FindingStatus::fixed) paths.insert(finding.path);
+  }
+  for (review::FileDiff& file : files) file.carried = file.carried && !paths.contains(file.change.path());
+}
+
 }  // namespace
 
 std::vector<Sha> commits_for_carrying(const std::vector<Review>& earlier) {
@@ -32,11 +42,15 @@ std::vector<Sha> commits_for_carrying(const std::vector<Review>& earlier) {
   return last != nullptr ? std::vector{last->head, last->merge_base} : std::vector<Sha>();
 }
 
-bool carry_forward(const ReviewSettings& settings, const ReviewRequest& request, ChangeSurvey& survey,
-                   Review& outline) {
+bool carry_forward(const ReviewSettings& settings, const ReviewRequest& request, const std::vector<Finding>& known,
+                   ChangeSurvey& survey, Review& outline) {
   const Review* last = review::last_complete(request.earlier);
   if (last == nullptr || request.full) return false;
   const auto in_full = [&](std::string_view why) {
+    for (review::FileDiff& file : survey.files) {
+      file.carried = false;
+      file.fresh.reset();
+    }
     outline.notes.push_back(fmt::format("Reviewed in full: {}.", why));
     return false;
   };
@@ -62,23 +76,24 @@ bool carry_forward(const ReviewSettings& settings, const ReviewRequest& request,
   // A receipt may shorten that list, and any changed file may then be one that went unread.
   const bool knows_what_was_read = std::ssize(read_before) == last->coverage.reviewed;
 
-  bool base_moved_under_it = false;
   for (review::FileDiff& file : survey.files) {
-    const auto found = read_before.find(file.change.path());
-    if (found == read_before.end()) continue;
-    const FileChange& then = *found->second;
+    const auto found = read_before.extract(file.change.path());
+    if (!found) continue;
+    const FileChange& then = *found.mapped();
     if (then == file.change) {
       file.carried = true;
       file.fresh.emplace();
     } else if (then.before == file.change.before) {
       if (knows_what_was_read) file.fresh = lines_changed_since(objects, then.after, file.change.after);
     } else if (last->merge_base != request.merge_base) {
-      base_moved_under_it = true;
+      return in_full("the base branch changed files that this change touches");
     }
   }
-  if (!base_moved_under_it) return *reviewed == survey.changes;
-  for (review::FileDiff& file : survey.files) file.carried = false;
-  return in_full("the base branch changed files that this change touches");
+  if (*reviewed == survey.changes) return true;
+  // The rest may have been sound only because of that file, and no diff would show that it is gone.
+  if (!read_before.empty()) return in_full("a file that the last review read has left the change");
+  read_again_where_fixed(known, survey.files);
+  return false;
 }
 
 }  // namespace cs::steps

@@ -27,7 +27,7 @@ review::Candidate checked_candidate(const ReviewWork& work, const AgentName& by,
   const bool found = review::locate(finding, reported.quote, head.value_or(""), file);
   finding.raised_by = {by};
   auto blocked_by = blocks(finding) ? finding.raised_by : std::vector<AgentName>();
-  return {std::move(finding), std::move(blocked_by), found};
+  return {std::move(finding), std::move(blocked_by), found, !text::trim(reported.quote).empty()};
 }
 
 void read_chunk(const ReviewWork& work, Panel& panel, std::size_t reviewer, const ChunkTask& task, Panel::Try attempt,

@@ -1,6 +1,5 @@
 #include "steps/review/guides.hpp"
 
-#include <array>
 #include <set>
 
 #include "core/text.hpp"
@@ -12,20 +11,19 @@
 namespace cs::steps {
 namespace {
 
-constexpr std::array<const char*, 2> guide_names = {"AGENTS.md", "CLAUDE.md"};
 constexpr std::size_t longest_guide = 64 << 10;
 
-std::string guide_text(const ReviewRequest& request, const std::string& path) {
-  auto entry = request.objects.entry(request.trusted, path);
-  if (entry && entry->mode == git::FileMode::link) {  // CLAUDE.md often links to AGENTS.md or into docs
-    const sys::Path target = sys::Path(path).parent_path() / request.objects.read_blob(entry->blob);
-    entry = request.objects.entry(request.trusted, target.lexically_normal().relative_path().string());
-  }
-  if (!entry) return "";
-  return text::clip(text::trim(text::without_bom(readable_text(request.objects, *entry).value_or(""))), longest_guide);
-}
-
 }  // namespace
+
+std::string guide_text(const git::Repository& objects, const Sha& trusted, const std::string& path) {
+  auto entry = objects.entry(trusted, path);
+  if (entry && entry->mode == git::FileMode::link) {  // CLAUDE.md often links to AGENTS.md or into docs
+    const sys::Path target = sys::Path(path).parent_path() / objects.read_blob(entry->blob);
+    entry = objects.entry(trusted, target.lexically_normal().relative_path().string());
+  }
+  if (!entry || entry->mode == git::FileMode::link || entry->mode == git::FileMode::submodule) return "";
+  return text::clip(text::trim(text::without_bom(readable_text(objects, *entry).value_or(""))), longest_guide);
+}
 
 std::vector<review::Guide> read_guides(const ReviewSettings& settings, const ReviewRequest& request,
                                        const std::vector<FileChange>& changes) {
@@ -37,7 +35,7 @@ std::vector<review::Guide> read_guides(const ReviewSettings& settings, const Rev
   std::vector<review::Guide> guides;
   for (const std::string& path : git::named_files(request.objects, request.trusted, folders, guide_names)) {
     const std::string folder(review::folder_of(path));
-    std::string content = guide_text(request, path);
+    std::string content = guide_text(request.objects, request.trusted, path);
     const bool repeats = !guides.empty() && guides.back().folder == folder && guides.back().text == content;
     if (!content.empty() && !repeats) guides.push_back({path, folder, {}, std::move(content)});
   }

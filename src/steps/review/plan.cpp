@@ -12,50 +12,66 @@
 namespace cs::steps {
 namespace {
 
-struct ReviewerChoice {
-  std::vector<Reviewer> reviewers;
-  std::vector<std::string> missing;  // what to set for each agent that was passed over
-};
-
-ReviewerChoice choose_reviewers(const Config& config, const ReviewRequest& request) {
-  std::vector<AgentConfig> named = request.reviewers;
-  for (const AgentName& name : config.review.reviewers) {
-    if (request.reviewers.empty()) named.push_back(config.agent(name));
-  }
-  ReviewerChoice choice;
-  for (const AgentConfig& agent : named.empty() ? config.agents : named) {
-    if (named.empty() && choice.reviewers.size() == 2) break;
+// What to set for each agent that was passed over.
+std::vector<std::string> unreachable_agents(const Config& config) {
+  std::vector<std::string> missing;
+  for (const AgentConfig& agent : config.agents) {
     const agents::Reach reach = agents::reach(agent);
-    if (reach.by) {
-      choice.reviewers.push_back({agent, reach.by != agents::Transport::http});
-    } else if (named.empty()) {
-      choice.missing.push_back(fmt::format("{}: {}", agent.name, reach.missing));
-    } else {
-      fail(ErrorKind::invalid, "The reviewer {} cannot be reached: {}", agent.name, reach.missing);
-    }
+    if (!reach.by) missing.push_back(fmt::format("{}: {}", agent.name, reach.missing));
   }
-  if (choice.reviewers.empty()) {
-    fail(ErrorKind::invalid, "No reviewer can be reached.\n{}", text::join(choice.missing, "\n"));
+  return missing;
+}
+
+std::vector<Reviewer> choose_reviewers(const Config& config, std::vector<AgentConfig> named) {
+  if (named.empty()) {
+    for (const AgentName& name : usual_reviewers(config)) named.push_back(config.agent(name));
   }
-  return choice;
+  if (named.empty()) {
+    fail(ErrorKind::invalid, "No reviewer can be reached.\n{}", text::join(unreachable_agents(config), "\n"));
+  }
+  std::vector<Reviewer> reviewers;
+  for (const AgentConfig& agent : named) {
+    const agents::Reach reach = agents::reach(agent);
+    if (!reach.by) fail(ErrorKind::invalid, "The reviewer {} cannot be reached: {}", agent.name, reach.missing);
+    reviewers.push_back({agent, reach.by != agents::Transport::http});
+  }
+  return reviewers;
 }
 
 void seat_reviewers(const Config& config, ReviewWork& work, ReviewPlan& plan) {
-  ReviewerChoice choice = choose_reviewers(config, work.request);
-  work.reviewers = std::move(choice.reviewers);
+  work.reviewers = choose_reviewers(config, work.request.reviewers);
   std::vector<AgentName> seated;
   for (const Reviewer& reviewer : work.reviewers) {
     seated.push_back(reviewer.agent.name);
     plan.outline.reviewers.push_back({reviewer.agent.name, agents::model_of(reviewer.agent)});
   }
-  const std::string remedy = choice.missing.empty() ? "" : " For a second reviewer, " + choice.missing.front();
-  if (!is_independent(work.request.authors, seated)) {
+  const bool independent = is_independent(work.request.authors, seated);
+  if (independent && seated.size() > 1) return;
+  const bool named = !work.request.reviewers.empty() || !config.review.reviewers.empty();
+  const auto missing = named ? std::vector<std::string>() : unreachable_agents(config);
+  const std::string remedy = missing.empty() ? "" : " For a second reviewer, " + missing.front();
+  if (!independent) {
     plan.refusal = fmt::format("{} wrote this change and cannot be its only reviewer.{}", seated.front(),
                                remedy.empty() ? " Name another agent in review.reviewers." : remedy);
-  } else if (seated.size() == 1) {
+  } else {
     plan.outline.notes.push_back(
         fmt::format("One reviewer: {} worked alone, so nobody checked its findings.{}", seated.front(), remedy));
   }
+}
+
+// Where the finding's file is now. A file that the change itself added is known again by the quoted code.
+std::string present_path(const ReviewWork& work, const Finding& finding) {
+  const auto& files = work.survey.files;
+  for (const review::FileDiff& file : files) {
+    if (file.change.before.path == finding.path && file.change.after.exists()) return file.change.path();
+  }
+  if (work.code.head_text(finding.path)) return finding.path;
+  for (const review::FileDiff& file : files) {
+    if (file.carried || file.change.before.exists()) continue;
+    const std::string& path = file.change.path();
+    if (review::find_quote(work.code.head_text(path).value_or(""), finding.code, finding.line)) return path;
+  }
+  return finding.path;
 }
 
 // Brings the last review's findings to their lines in this head, and picks those to check again.
@@ -69,17 +85,13 @@ std::vector<review::Exhibit> take_up_findings(ReviewWork& work, bool same_change
 
   std::vector<review::Exhibit> open;
   for (Finding& finding : work.pending) {
-    const auto& files = work.survey.files;
-    const auto moved = std::find_if(files.begin(), files.end(), [&](const review::FileDiff& file) {
-      return file.change.before.path == finding.path;
-    });
-    if (moved != files.end()) finding.path = moved->change.path();
-    const review::FileDiff* file = review::find_file(files, finding.path);
+    finding.path = present_path(work, finding);
+    const review::FileDiff* file = review::find_file(work.survey.files, finding.path);
     const bool carried = file != nullptr && file->carried;
     if (!carried && !same_change) {
       const std::string code = finding.code;
       const std::string head = work.code.head_text(finding.path).value_or("");
-      if (!review::find_quote(head, code, finding.line) && !code.empty()) work.gone.push_back(finding.id);
+      if (review::is_rewritten(code, head)) work.gone.push_back(finding.id);
       review::locate(finding, code, head, file);
     }
     // The fix for a blocker may lie in another file.
@@ -94,8 +106,8 @@ void write_questions(ReviewWork& work, ReviewPlan& plan) {
   const ReviewRequest& request = work.request;
   work.guides = read_guides(work.settings, request, work.survey.changes);
   plan.outline.guidance = guides_digest(work.guides);
-  const bool same_change = carry_forward(work.settings, request, work.survey, plan.outline);
   work.known = review::known_findings(request.earlier, request.dismissals);
+  const bool same_change = carry_forward(work.settings, request, work.known, work.survey, plan.outline);
   const auto open = take_up_findings(work, same_change);
 
   work.related.emplace(work.survey.files);
@@ -145,6 +157,15 @@ void estimate_questions(const ReviewWork& work, ReviewPlan& plan) {
 }
 
 }  // namespace
+
+std::vector<AgentName> usual_reviewers(const Config& config) {
+  if (!config.review.reviewers.empty()) return config.review.reviewers;
+  std::vector<AgentName> reviewers;
+  for (const AgentConfig& agent : config.agents) {
+    if (reviewers.size() < 2 && agents::reach(agent).by) reviewers.push_back(agent.name);
+  }
+  return reviewers;
+}
 
 ReviewPlan plan_review(const Config& config, ReviewRequest request) {
   ReviewPlan plan{.outline = {.head = request.head,

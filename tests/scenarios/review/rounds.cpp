@@ -116,3 +116,67 @@ TEST_CASE("a rebase neither clears a blocker nor costs a request") {
   CHECK(review["findings"][0]["id"] == branch.id);
   CHECK(branch.models.calls().empty());
 }
+
+TEST_CASE("a blocker returns when its fix in another file is taken back") {
+  Blocked branch;
+  branch.repo.commit({{"guard.py", "refuse_empty_carts()\n"}});
+  branch.models.script("", "findings", {branch.ruling(true)});
+  branch.reviewed();
+
+  branch.repo.commit({{"guard.py", GENERATE(std::optional<std::string>(), std::optional<std::string>("pass\n"))}});
+  branch.models.script_with("", "findings", [](const standin::ModelCall& call) {
+    return call.mentions("+def average") ? reporting({division_blocker()}) : reply::answer();
+  });
+  CHECK(branch.reviewed(1)["findings"].at(0)["id"] == branch.id);
+}
+
+TEST_CASE("the rest is read again, and may block, when a file leaves the change") {
+  Branch branch;
+  branch.repo.commit({{"cart.py", cart_after}, {"guard.py", "refuse_empty_carts()\n"}});
+  branch.reviewed();
+  branch.repo.commit({{"guard.py", std::nullopt}});
+  branch.models.script("", "findings", {reporting({division_blocker()})});
+  CHECK(branch.reviewed(1)["verdict"] == "request-changes");
+}
+
+TEST_CASE("silence does not fix a finding whose file was only renamed") {
+  Branch branch;
+  branch.repo.commit({{"rates.py", old_code}});
+  branch.models.script("", "findings", {reporting({rate_blocker(5)})});
+  branch.reviewed(1);
+  branch.repo.commit({{"rates.py", std::nullopt}, {"prices.py", old_code}});
+  branch.models.script("", "findings", {reply::answer()});
+  CHECK(branch.reviewed(1)["findings"].at(0)["path"] == "prices.py");
+}
+
+TEST_CASE("silence does not fix a finding on a line that cannot be searched for") {
+  Branch branch;
+  branch.repo.commit({{"words.txt", "a\n削除\n"}});
+  branch.models.script("", "findings",
+                       {reporting({{{"path", "words.txt"}, {"line", 2}, {"quote", "削除"}, {"title", "Wrong word"}}})});
+  branch.reviewed(1);
+  branch.models.script("", "findings", {reply::answer()});
+  CHECK(branch.reviewed(1, {"--full"})["verdict"] == "request-changes");
+}
+
+TEST_CASE("a dismissal covers neither a graver finding nor rewritten code") {
+  Branch branch;
+  branch.repo.commit({{"cart.py", cart_after}});
+  const bool was_nit = GENERATE(true, false);
+  branch.models.script("", "findings", {reporting({division_blocker({{"severity", was_nit ? "nit" : "blocker"}})})});
+  branch.reviewed(0, {"--dismiss", branch.reviewed(was_nit ? 0 : 1)["findings"][0]["id"]});
+
+  const std::string line = was_nit ? "    return total(items) / len(items)" : "    return total(items) / 0";
+  branch.repo.commit({{"cart.py", cart_before + "\ndef average(items):\n" + line + "\n# more\n"}});
+  branch.models.script("", "findings", {reporting({division_blocker({{"quote", line}})})});
+  CHECK(branch.reviewed(1)["verdict"] == "request-changes");
+}
+
+TEST_CASE("a blocker whose line no quote bears out is not taken for one in old code") {
+  Blocked branch;
+  branch.repo.commit({{"cart.py", cart_fixed}, {"rates.py", replaced(old_code, "= 25", "= 2500")}});
+  Json miscounted = rate_blocker(25);
+  miscounted.update({{"line", 5}, {"quote", GENERATE("", "rate_25 := 2500")}});
+  branch.models.script("", "findings", {branch.ruling(true, {miscounted})});
+  CHECK(branch.reviewed(1)["findings"].at(0)["severity"] == "blocker");
+}
