@@ -100,14 +100,6 @@ void refuse_new_problems(const tickets::Board& before, const tickets::Board& aft
   }
 }
 
-// Through a link to its target, and with the permissions that the file had.
-void replace_board_file(const sys::Path& path, const std::string& content) {
-  const auto target = std::filesystem::weakly_canonical(path);
-  const auto status = std::filesystem::status(target);
-  sys::write_file(target, content);
-  if (std::filesystem::exists(status)) std::filesystem::permissions(target, status.permissions());
-}
-
 }  // namespace
 
 EditResult edit_board(const Location& location, const EditOptions& options,
@@ -133,8 +125,8 @@ EditResult edit_board(const Location& location, const EditOptions& options,
     // An editor or git takes no lock.
     if (read_board_text(location) != files) continue;
     // The archive first: a kill in between leaves the ticket in both files, never in neither.
-    if (edited.archive && edited.archive != files.archive) replace_board_file(location.archive(), *edited.archive);
-    if (edited.data) replace_board_file(location.data, *edited.data);
+    if (edited.archive && edited.archive != files.archive) sys::write_file(location.archive(), *edited.archive);
+    if (edited.data) sys::write_file(location.data, *edited.data);
     return result;
   }
   fail(ErrorKind::conflict, "{} keeps changing without its lock. Stop what is writing to it, and try again.",

@@ -152,7 +152,7 @@ tickets::Project read_project(const Location& location) {
 std::string read_spec(const Location& location, const std::string& id) {
   // An id is a label, and must not lead out of the folder.
   const std::string name = text::contains(id, "/") ? tickets::path_segment(id) : id;
-  const auto spec = sys::read_file_if_exists(location.folder() / "specs" / (name + ".md"), max_spec_bytes);
+  const auto spec = sys::read_file_if_exists(location.specs() / (name + ".md"), max_spec_bytes);
   return text::replace_all(text::trim(text::without_bom(spec.value_or(""))), "\r\n", "\n");
 }
 

@@ -17,6 +17,7 @@ struct Location {
   sys::Path folder() const { return data.parent_path(); }
   sys::Path archive() const { return folder() / "archive.json"; }
   sys::Path plan() const { return folder() / "plan.json"; }
+  sys::Path specs() const { return folder() / "specs"; }
 };
 
 // The bytes of data.json and archive.json; nothing for a file that does not exist.

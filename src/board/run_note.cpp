@@ -37,6 +37,7 @@ RunNote read_run_note(const sys::Path& git_dir, const std::string& plain_id) {
                .implement_usd = file["implement_usd"].number(),
                .tested = file["tested"].str()};
   for (const auto& writer : file["writers"].items()) note.writers.emplace_back(writer.text());
+  for (auto& identity : file["identities"].strings_or_none()) note.identities.insert(std::move(identity));
   return note;
 }
 
@@ -51,6 +52,7 @@ void RunNoteFile::write(const RunNote& note) const {
                                        {"subject", note.subject},
                                        {"unfinished", note.unfinished},
                                        {"writers", note.writers},
+                                       {"identities", std::vector(note.identities.begin(), note.identities.end())},
                                        {"written", note.written},
                                        {"implement_usd", note.implement_usd},
                                        {"tested", note.tested}})

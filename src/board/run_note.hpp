@@ -2,6 +2,7 @@
 // It is written before each thing that it describes. It never stands in for GitHub's record.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -30,7 +31,8 @@ struct RunNote {
 
   bool unfinished = false;  // what is uncommitted in the worktree is an agent's work
   std::vector<AgentName> writers;
-  Sha written;  // the last commit made from an agent's work
+  std::set<std::string> identities;  // of the writers, with their models
+  Sha written;                       // the last commit made from an agent's work
   double implement_usd = 0;
   std::string tested;  // the last commit and command that passed
 };

@@ -30,11 +30,15 @@ std::string filled_flag(const Arguments& arguments, const std::string& flag) {
   return value;
 }
 
+// A board needs no repository.
+Config config_beside_board() {
+  const auto checkout = git::Repository::find(".");
+  return checkout ? steps::checkout_config(*checkout) : Config();
+}
+
 std::string known_runtime(const std::string& typed) {
   const AgentName name = parse_agent(typed);
-  if (Config().find_agent(name) != nullptr) return name.str();
-  const auto checkout = git::Repository::find(std::filesystem::current_path());
-  return (checkout ? steps::checkout_config(*checkout) : Config()).agent(name).name.str();
+  return (Config().find_agent(name) != nullptr ? name : config_beside_board().agent(name).name).str();
 }
 
 TicketChanges routing_changes(const Arguments& arguments) {
@@ -180,7 +184,8 @@ Exit show_ticket(const Arguments& arguments) {
   const auto project = board::read_project(location);
   const auto refusals = tickets::refusals(ticket, board, board::read_plan(location), tickets::Start::fresh);
   const auto roles = tickets::roles_of(ticket, project);
-  const std::string tests = tickets::test_command_of(ticket, project);
+  std::string tests = tickets::test_command_of(ticket, project);
+  if (tests.empty()) tests = text::trim(config_beside_board().work.test_command);
   const std::string spec = board::read_spec(location, ticket.id);
 
   std::string shown = fmt::format("{}  {}\n", ticket.id, text::one_line(ticket.name));

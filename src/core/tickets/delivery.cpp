@@ -218,6 +218,12 @@ std::string next_step(const Delivery& delivery) {
   }
   switch (delivery.stage) {
     case Stage::repair_required:
+      if (delivery.qa && delivery.qa->verdict == QaVerdict::blocked) {
+        return fmt::format(
+            "Commit a repair in the worktree and run `countersign run {0} --resume`, or judge it yourself: "
+            "`countersign delivery handoff {0}`, then `countersign delivery qa {0} --report FILE`.",
+            id);
+      }
       return fmt::format(
           "Commit a repair in the worktree and run `countersign run {} --resume`, or add --rework to have the "
           "developer do it.",

@@ -38,11 +38,11 @@ std::optional<std::string> status_refusal(const Ticket& ticket, Start start) {
   if (ticket.status == Status::todo || (under_way && start == Start::resume)) return std::nullopt;
   if (under_way) {
     return fmt::format("it is already {}. Continue it with `countersign run {} --resume`.", name_of(ticket.status),
-                       ticket.id);
+                       typed_id(ticket.id));
   }
   return fmt::format(
       "it is {}, and only a todo ticket runs. When it is ready: `countersign ticket set-status {} todo`.",
-      name_of(ticket.status), ticket.id);
+      name_of(ticket.status), typed_id(ticket.id));
 }
 
 std::optional<std::string> scope_refusal(const Ticket& ticket, const Plan& plan) {
@@ -94,7 +94,7 @@ std::vector<std::string> role_refusals(const std::string& id, const Roles& roles
     return {
         fmt::format("it has no {} runtime. Set crossReview in config.json, or run `countersign ticket set-routing {} "
                     "--dev-runtime claude --reviewer-runtime codex`.",
-                    roles.dev.runtime.empty() ? "dev" : "reviewer", id)};
+                    roles.dev.runtime.empty() ? "dev" : "reviewer", typed_id(id))};
   }
   if (roles.dev == roles.reviewer) {
     return {fmt::format("{} would review its own work. Give the reviewer another runtime or another model.",

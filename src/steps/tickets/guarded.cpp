@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "steps/feedback.hpp"
 #include "steps/observe.hpp"
+#include "steps/review/cache.hpp"
 #include "steps/review_change.hpp"
 #include "steps/tickets/delivery.hpp"
 #include "steps/tickets/shift.hpp"
@@ -166,23 +167,37 @@ class Guarded {
     return stop;
   }
 
+  // Where the change began. A merge makes the head part of the default branch, and only a merge
+  // commit of that head still tells.
+  std::optional<Sha> start_of(const Sha& head) {
+    const git::Repository& repository = shop_.repository();
+    auto start = repository.merge_base(shop_.base_tip(), head);
+    if (start != head) return start;
+    if (!delivery_.pull || !delivery_.pull->merge_commit) return std::nullopt;
+    const auto parents = repository.commit_info(*delivery_.pull->merge_commit).parents;
+    return parents.size() == 2 && parents[1] == head ? repository.merge_base(parents[0], head) : std::nullopt;
+  }
+
   // QA is the same complete review as on a pull request, with the ticket as its text, posted nowhere.
   std::optional<Outcome> assure(const tickets::Revision& revision) {
-    const auto merge_base = shop_.repository().merge_base(shop_.base_tip(), revision.head);
+    const auto start = start_of(revision.head);
+    if (!start) {
+      return Outcome{Ending::unfinished,
+                     fmt::format("The history does not show where the change up to {} began, so QA cannot read all of "
+                                 "it. Judge it yourself: `countersign delivery qa {} --report FILE`.",
+                                 short_sha(revision.head), tickets::typed_id(job_.ticket.id))};
+    }
+    // What QA found stands from run to run, or asking again would be a way to pass.
+    const std::string series = fmt::format("QA {} {}", shop_.note().branch, revision.contract);
     ReviewRequest request{.objects = shop_.repository(),
-                          .merge_base = merge_base.value_or(shop_.base_tip()),
+                          .merge_base = *start,
                           .head = revision.head,
                           .trusted = shop_.base_tip(),
                           .base_ref = session_.default_branch(session_.home()),
                           .title = job_.title(),
                           .body = job_.body(),
-                          .earlier = reviews_,
+                          .earlier = cached_reviews(shop_.repository(), series),
                           .reviewers = {shift_.crew.reviewer}};
-    if (request.merge_base == request.head && delivery_.pull && delivery_.pull->merge_commit) {
-      // A merge commit has made the head part of the default branch.
-      const auto parents = shop_.repository().commit_info(*delivery_.pull->merge_commit).parents;
-      request.merge_base = shop_.repository().merge_base(parents.at(0), revision.head).value_or(parents.at(0));
-    }
     for (const auto& developer : delivery_.developers) request.authors.push_back(parse_agent(developer));
     auto plan = plan_review(session_.config(), request);
     if (plan.refusal) return Outcome{Ending::unfinished, *plan.refusal};
@@ -207,9 +222,9 @@ class Guarded {
       open_dispatch(tickets::Duty::qa, shift_.crew.reviewer.name);
       shift_.show_stage("QA");
       review = run_review(plan);
+      cache_review(shop_.repository(), series, std::move(request.earlier), review);
     });
     if (review.verdict != Verdict::incomplete) {
-      reviews_.push_back(review);
       const auto report = qa_report_of(review, revision, shift_.crew.reviewer.name);
       step_to(desk_.as_owner(fmt::format("QA {}", name_of(report.verdict)),
                              [&](Delivery& now) { tickets::record_qa(now, report); }));
@@ -225,11 +240,7 @@ class Guarded {
                                                      text::join(review.notes, " "), job_.resume_command())};
     }
     if (review.verdict != Verdict::disputed) return std::nullopt;
-    return Outcome{
-        Ending::in_review,
-        fmt::format("{0}\nCommit a repair and resume, or judge it yourself: `countersign delivery handoff {1}`, "
-                    "then `countersign delivery qa {1} --report FILE`.",
-                    delivery_.repair, tickets::typed_id(job_.ticket.id))};
+    return Outcome{Ending::in_review, fmt::format("{}\n{}", delivery_.repair, tickets::next_step(delivery_))};
   }
 
   const Shift& shift_;
@@ -239,9 +250,8 @@ class Guarded {
   Ledger ledger_;
   Desk desk_;
   Delivery delivery_;
-  std::vector<Review> reviews_;  // of this run, so that QA of a repair checks what it found before
-  std::string attempt_;          // the dispatch that this run has open
-  bool repaired_ = false;        // a request for changes stands until its author withdraws it, so it gets one repair
+  std::string attempt_;    // the dispatch that this run has open
+  bool repaired_ = false;  // a request for changes stands until its author withdraws it, so it gets one repair
 };
 
 }  // namespace

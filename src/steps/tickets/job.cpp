@@ -7,6 +7,20 @@
 #include "sys/crypto.hpp"
 
 namespace cs::steps::runner {
+namespace {
+
+// Two such tickets would share a worktree, a branch and a pull request.
+std::optional<std::string> id_clash(const tickets::Ticket& ticket, const tickets::Board& board) {
+  const std::string segment = tickets::path_segment(ticket.id);
+  for (const auto& other : board.live.all()) {
+    if (&other == &ticket || !text::iequals(tickets::path_segment(other.id), segment)) continue;
+    return fmt::format("its id and {} both become {} in a branch's name. Give one an id of letters, digits, - and _.",
+                       other.id, segment);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 std::string Job::title() const {
   const std::string name = text::one_line(ticket.name);
@@ -55,6 +69,7 @@ Job read_job(const board::Location& location, const std::string& id, tickets::St
     job.archived = !board.is_live(ticket);
     job.spec = board::read_spec(location, ticket.id);
     job.refusals = tickets::refusals(ticket, board, job.plan, start);
+    if (auto clash = id_clash(ticket, board)) job.refusals.push_back(std::move(*clash));
   }
   job.roles = tickets::roles_of(job.ticket, job.project);
   job.test_command = tickets::test_command_of(job.ticket, job.project);

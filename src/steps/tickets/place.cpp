@@ -50,7 +50,11 @@ Checkout Checkout::here() {
 }
 
 sys::Path Checkout::worktree_of(const std::string& id) const {
-  return folder.parent_path() / worktrees_folder / plain_id(id);
+  // Repositories side by side share the folder, and each has a T-001.
+  const sys::Path shared = folder.parent_path() / worktrees_folder;
+  const sys::Path own = shared / fmt::format("{}.{}", plain_id(id), tickets::path_segment(folder.filename().string()));
+  const sys::Path usual = shared / plain_id(id);
+  return std::filesystem::exists(own) || git::Worktree::is_of_another(repository, usual) ? own : usual;
 }
 
 std::optional<int> issue_number(const std::string& id) {

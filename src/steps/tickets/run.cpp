@@ -17,14 +17,26 @@ Outcome refusal_of_job(const Job& job) {
   return {Ending::refused, reason};
 }
 
+void refuse_self_review(Job& job, const Crew& crew, const board::RunNote& note) {
+  const std::string reviewer = tickets::describe(job.roles.reviewer);
+  if (crew.reviewer_identity == crew.dev_identity) {
+    job.refusals.push_back(fmt::format("{} is the same model as the developer. Choose another reviewer.", reviewer));
+  } else if (note.identities.contains(crew.reviewer_identity) ||
+             std::ranges::count(note.writers, crew.reviewer.name) > 0) {
+    job.refusals.push_back(fmt::format("{} wrote part of it, so it cannot be the reviewer. Choose another.", reviewer));
+  }
+}
+
 Outcome plan_only(RunReport& report, const Checkout& checkout, const RunOptions& options) {
   const Config config = checkout_config(checkout.repository);
   settle_test_command(report.job, config);
   if (report.job.issue) report.branch = tickets::branch_prefix(plain_id(report.job.ticket.id)) + "<its title>";
   const auto note = board::read_run_note(checkout.repository.common_dir(), plain_id(report.job.ticket.id));
   if (!note.branch.empty()) report.branch = note.branch;
+  if (report.job.refusals.empty()) {
+    refuse_self_review(report.job, crew_of(report.job.roles, config, options, config.work.timeout), note);
+  }
   if (!report.job.refusals.empty()) return refusal_of_job(report.job);
-  crew_of(report.job.roles, config, options, config.work.timeout);
   return {Ending::planned, "It may run. This was a dry run: nothing was changed or asked of GitHub."};
 }
 
@@ -78,9 +90,8 @@ Outcome carry_out(RunReport& report, const Checkout& checkout, const RunOptions&
     job.refusals.emplace_back("another run is working on it. Wait for that one to end.");
   } else if (job.issue && options.start == tickets::Start::fresh && !shop.note().branch.empty()) {
     job.refusals.push_back(fmt::format("it was started already. Continue it with `{}`.", job.resume_command()));
-  } else if (std::ranges::count(shop.note().writers, crew.reviewer.name) > 0) {
-    job.refusals.push_back(
-        fmt::format("{} wrote part of it, so it cannot be the reviewer. Choose another.", crew.reviewer.name));
+  } else {
+    refuse_self_review(job, crew, shop.note());
   }
   if (!job.refusals.empty()) return refusal_of_job(job);
   if (shop.note().branch.empty()) shop.note().branch = job.branch();

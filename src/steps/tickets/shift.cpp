@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "agents/catalog.hpp"
 #include "agents/reach.hpp"
 #include "core/attempts.hpp"
 #include "core/embedded.hpp"
@@ -29,11 +30,16 @@ AgentConfig agent_in_role(const tickets::Role& role, const Config& config, const
   return agent;
 }
 
+std::string identity_of(const AgentConfig& agent) {
+  return fmt::format("{} {} {}", agent.name, agents::model_of(agent), agents::effort_of(agent));
+}
+
 // The board decides what runs and what tests it, so the agent that it governs may not change it.
 std::vector<std::string> protected_for_ticket(const Job& job, const Config& config, const sys::Path& checkout) {
   std::vector<std::string> paths = config.work.protect;
   if (!std::filesystem::exists(job.location.data)) return paths;
-  for (const auto& file : {job.location.data, job.location.archive(), job.location.plan(), job.location.config}) {
+  for (const auto& file :
+       {job.location.data, job.location.archive(), job.location.plan(), job.location.specs(), job.location.config}) {
     const std::string path = std::filesystem::relative(file, checkout).string();
     if (!path.starts_with("..")) paths.push_back("/" + path);
   }
@@ -74,6 +80,8 @@ Outcome outcome_of_problem(const Shift& shift, const Written& written) {
 Crew crew_of(const tickets::Roles& roles, const Config& config, const RunOptions& options, Seconds timeout) {
   Crew crew{agent_in_role(roles.dev, config, options, timeout),
             agent_in_role(roles.reviewer, config, options, timeout)};
+  crew.dev_identity = identity_of(crew.dev);
+  crew.reviewer_identity = identity_of(crew.reviewer);
   if (crew.reviewer.name == crew.dev.name) {
     // Another model on the same runtime is another agent.
     crew.reviewer.name = parse_agent(crew.reviewer.name.str() + "-reviewer");
@@ -134,6 +142,7 @@ std::optional<Outcome> Shift::write(Errand errand) const {
   show_stage(errand.feedback ? "repair" : "develop");
   note.unfinished = true;
   if (std::ranges::find(note.writers, crew.dev.name) == note.writers.end()) note.writers.push_back(crew.dev.name);
+  note.identities.insert(crew.dev_identity);
   shop.begin(board::Activity::writing, base);
   const Written written = develop_and_test(shop.repository(), {.agent = crew.dev,
                                                                .folder = shop.folder(),
@@ -152,7 +161,7 @@ std::optional<Outcome> Shift::write(Errand errand) const {
                                                                .resumed = true});
   if (subject.number == 0) note.implement_usd += written.usage.cost_usd;
   keep_written(*this, base, written);
-  note.unfinished = !shop.is_clean();
+  note.unfinished = written.problem && !shop.is_clean();
   shop.end();
   if (!written.problem && errand.publish) errand.publish();
 

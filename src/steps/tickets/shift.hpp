@@ -13,6 +13,9 @@ namespace cs::steps::runner {
 struct Crew {
   AgentConfig dev;
   AgentConfig reviewer;
+  // The runtime and the model that each comes down to, whether a tier or an id named it.
+  std::string dev_identity;
+  std::string reviewer_identity;
 };
 
 // Throws Error(invalid) for a runtime that is not a configured agent.

@@ -241,9 +241,14 @@ void Workshop::clear_away(const std::string& branch, const github::BranchPull& p
     }
     if (pull.state != PullState::merged) return;
     git::delete_branch(repository(), branch);
+  } catch (const Error& error) {
+    return sys::progress("Kept what is left of {} and {}: {}", folder_.string(), branch, error.what());
+  }
+  try {
     git::push(repository(), remote(), ref, Sha(), pull.head);
   } catch (const Error& error) {
-    sys::progress("Kept what is left of {} and {}: {}", folder_.string(), branch, error.what());
+    if (error.kind() == ErrorKind::transient) throw;  // once the ticket is archived, nothing would try again
+    sys::progress("Kept {} on GitHub: {}", branch, error.what());
   }
 }
 

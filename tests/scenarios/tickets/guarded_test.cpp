@@ -1,3 +1,5 @@
+#include <catch2/generators/catch_generators.hpp>
+
 #include "scenarios/tickets/ticket_world.hpp"
 
 namespace {
@@ -162,4 +164,18 @@ TEST_CASE("a dispatch of unknown fate blocks every clone until there is evidence
   CHECK(world.run({"run", "T-042", "--resume"}, {.cwd = first_clone}).expect(1).says("is claimed by"));
   CHECK(world.developer_runs() == 2);
   CHECK(world.repo->pulls.size() == 1);
+}
+
+TEST_CASE("asking again does not get a commit past QA") {
+  GuardedWorld world;
+  const bool disputed = GENERATE(true, false);
+  const rig::Json blocker{
+      {"path", "cart.txt"}, {"line", 1}, {"quote", disputed ? "not there" : "total"}, {"title", "Wrong"}};
+  world.models.script("", "findings", {standin::reply::answer({{"findings", {blocker}}})});
+  world.go().expect(1);
+  world.models.script("", "findings", {standin::reply::answer()});
+  if (!disputed) world.worktree().git({"commit", "-q", "--amend", "-m", "Reworded"});
+  world.go({"--resume"}).expect(1);
+  CHECK(world.record()["qa"]["verdict"] == (disputed ? "BLOCKED" : "FAIL"));
+  CHECK(world.models.calls().size() == 1);
 }

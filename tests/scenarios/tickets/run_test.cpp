@@ -236,3 +236,49 @@ TEST_CASE("a misspelt delivery key does not turn the guard off") {
   CHECK(world.go().expect(2).says("Did you mean \"enabled\"?"));
   CHECK(world.developer_runs() == 0);
 }
+
+TEST_CASE("the commit holds the new files that git would add, byte for byte") {
+  TicketWorld world;
+  world.repo.commit("main",
+                    {{".gitignore", "lib/\n"}, {"app/.gitignore", "!lib/\n"}, {".gitattributes", "*.bat text\n"}});
+  rig::write_file(world.cwd / ".git/info/exclude", "notes.private\n");
+  world.developer("mkdir app/lib; echo total | tee cart.txt app/lib/sum.js notes.private; printf 'a\\r\\n' > go.bat");
+  world.go().expect();
+  const auto& head = world.repo.pull(1).head;
+  CHECK(world.repo.file(head, "app/lib/sum.js") == "total\n");
+  CHECK(world.repo.file(head, "go.bat") == "a\r\n");
+  CHECK(!world.repo.file(head, "notes.private"));
+}
+
+TEST_CASE("a repository next door may have a ticket with the same id under way") {
+  TicketWorld world;
+  rig::Checkout::init(world.dir / "other").git({"worktree", "add", "-q", world.worktree().path});
+  world.go({"--auto-merge"}).expect();
+  CHECK(world.repo.pull(1).merged());
+  CHECK(exists(world.worktree().path / "README.md"));
+}
+
+TEST_CASE("a model cannot review its own work under another name") {
+  TicketWorld world;
+  const auto refusal = [&](const rig::Json& fields) {
+    world.edit_ticket(fields);
+    return world.go({"--resume", "--dry-run"}).expect(1);
+  };
+  world.edit_ticket({{"dev_model", "first"}});
+  world.go().expect();
+  CHECK(refusal({{"dev_model", "second"}, {"reviewer_runtime", "script"}, {"reviewer_model", "first"}})
+            .says("wrote part of it"));
+  const std::string sonnet = world.run({"review", "--dry-run", "--format", "json"}).json()["reviewers"][0]["model"];
+  CHECK(refusal({{"dev_runtime", "claude"},
+                 {"dev_model", "sonnet"},
+                 {"reviewer_runtime", "claude"},
+                 {"reviewer_model", sonnet}})
+            .says("same model"));
+}
+
+TEST_CASE("two ids that would share a branch are refused") {
+  TicketWorld world;
+  rig::write_file(world.cwd / "board/data.json",
+                  R"({"tickets": [{"id": "1.1", "status": "todo"}, {"id": "1/1", "status": "review"}]})");
+  CHECK(world.run({"run", "1.1", "--dry-run"}).expect(1).says("both become 1-1"));
+}
