@@ -90,7 +90,7 @@ bool is_web_url(std::string_view url) {
 std::vector<std::string> parse_routes(const std::vector<std::string>& typed, std::string_view what) {
   std::vector<std::string> routes;
   for (const auto& entry : typed) {
-    std::string route(text::trim(entry));
+    std::string route = text::replace_all(text::trim(entry), " ", "%20");
     if (is_web_url(route)) fail(ErrorKind::invalid, "{} takes paths such as /pricing, but got \"{}\"", what, route);
     if (!route.starts_with('/')) route.insert(0, "/");
     if (std::ranges::find(routes, route) == routes.end()) routes.push_back(std::move(route));

@@ -46,7 +46,10 @@ struct Shot {
   std::optional<std::string> problem;
   bool cut_short = false;        // the page is taller than max_page_height
   std::optional<double> change;  // the share of pixels, once compared; nothing where it is the same
+
+  std::string picture(std::string_view side) const { return fmt::format("{}-{}.png", name, side); }
 };
+inline constexpr std::array<std::string_view, 3> sides = {"before", "after", "difference"};
 std::vector<Shot> shots_of(const std::vector<std::string>& routes);
 
 struct Capture {

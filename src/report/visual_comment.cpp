@@ -17,8 +17,8 @@ std::string cut_short_note(const visual::Shot& shot) {
 std::string changed_shot(const visual::Shot& shot, double share, const std::string& images) {
   // Through the blob page, which shows a private repository's images to those who may see it.
   const auto picture = [&](std::string_view side) {
-    return fmt::format(R"(<img src="{}/{}-{}.png?raw=true" alt="{}" width="{}">)", markdown::html(images), shot.name,
-                       side, side, shot.viewport.phone ? 195 : 400);
+    return fmt::format(R"(<img src="{}/{}?raw=true" alt="{}" width="{}">)", markdown::html(images), shot.picture(side),
+                       side, shot.viewport.phone ? 195 : 400);
   };
   return fmt::format(
       "\n#### {} on {}: {} of the page changed{}\n\n| Before | After | Difference |\n|---|---|---|\n| {} | {} | {} |\n",
@@ -67,7 +67,7 @@ std::string visual_text(const visual::Capture& capture) {
   std::string lines;
   for (const auto& shot : capture.shots) {
     const auto outcome = shot.change
-                             ? fmt::format("{} changed, see {}-difference.png", pixel_share(*shot.change), shot.name)
+                             ? fmt::format("{} changed, see {}", pixel_share(*shot.change), shot.picture("difference"))
                              : shot.problem.value_or("unchanged");
     lines += fmt::format("{} on {}: {}{}\n", shot.route, shot.viewport.name, outcome, cut_short_note(shot));
   }

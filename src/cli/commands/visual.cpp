@@ -71,15 +71,8 @@ Exit capture_into(const Arguments& arguments, const steps::SitePair& sites, cons
     return nothing_captured(
         arguments, fmt::format("Would capture {} into {}.", text::join(settings.routes, ", "), folder.string()));
   }
-  auto capture = steps::capture_sites(sites, settings, folder);
+  const auto capture = steps::capture_sites(sites, settings, folder);
   sys::set_step_output("report", folder.string());
-  for (const auto& shot : visual::shots_of(settings.routes)) {
-    // An earlier run's picture would show a change that is gone.
-    for (const auto* side : {"before", "after", "difference"})
-      std::filesystem::remove(folder / fmt::format("{}-{}.png", shot.name, side));
-  }
-  for (const auto& picture : steps::compare_capture(capture, folder))
-    sys::write_file(folder / picture.path, picture.content.value_or(""));
   return print_screenshots(arguments, capture, folder.string());
 }
 

@@ -17,9 +17,10 @@ namespace {
 constexpr auto capture_manifest = "capture.json";
 constexpr std::size_t capture_problem_bytes = 600;
 constexpr std::size_t screenshot_bytes = 32 << 20;
+constexpr std::size_t all_pictures_bytes = 50 << 20;
 
 sys::Path whole_page_file(const sys::Path& folder, const visual::Shot& shot, std::string_view side) {
-  return folder / "pages" / fmt::format("{}-{}.png", shot.name, side);
+  return folder / "pages" / shot.picture(side);
 }
 
 // Two pictures of the same error or login page would pass for "unchanged".
@@ -122,6 +123,13 @@ visual::Capture capture_sites(const SitePair& sites, const VisualSettings& setti
     capture.shots.clear();
   }
   write_manifest(capture, folder);
+  // An earlier run's picture would show a change that is gone.
+  for (const auto& shot : visual::shots_of(settings.routes)) {
+    for (const auto side : visual::sides) std::filesystem::remove(folder / shot.picture(side));
+  }
+  for (const auto& picture : compare_capture(capture, folder)) {
+    sys::write_file(folder / picture.path, picture.content.value_or(""));
+  }
   return capture;
 }
 
@@ -150,6 +158,7 @@ visual::Capture read_capture(const sys::Path& folder, const VisualSettings& sett
 
 std::vector<git::FileEdit> compare_capture(visual::Capture& capture, const sys::Path& folder) {
   std::vector<git::FileEdit> pictures;
+  std::size_t bytes = 0;
   for (auto& shot : capture.shots) {
     if (shot.problem) continue;
     const auto page = [&](std::string_view side) {
@@ -158,10 +167,16 @@ std::vector<git::FileEdit> compare_capture(visual::Capture& capture, const sys::
     try {
       const auto found = visual::difference(page("before"), page("after"));
       if (!found) continue;
+      const std::array encoded{browser::encode_png(found->before), browser::encode_png(found->after),
+                               browser::encode_png(found->highlighted)};
+      const std::size_t size = encoded[0].size() + encoded[1].size() + encoded[2].size();
+      if (bytes + size > all_pictures_bytes) {
+        fail(ErrorKind::conflict, "It changed, but its pictures would pass the limit of {} MB. Compare fewer routes.",
+             all_pictures_bytes >> 20);
+      }
+      bytes += size;
       shot.change = found->share;
-      pictures.push_back({shot.name + "-before.png", browser::encode_png(found->before)});
-      pictures.push_back({shot.name + "-after.png", browser::encode_png(found->after)});
-      pictures.push_back({shot.name + "-difference.png", browser::encode_png(found->highlighted)});
+      for (std::size_t i = 0; i < encoded.size(); ++i) pictures.push_back({shot.picture(visual::sides[i]), encoded[i]});
     } catch (const Error& error) {
       shot.problem = error.what();
     }

@@ -1,4 +1,4 @@
-// Takes the screenshots into a folder. This runs a pull request's code and pages, so in Actions it
+// Takes the screenshots into a folder, and compares them. This runs a pull request's code and pages, so in Actions it
 // belongs in a job with no write token, and whoever reads the folder must not trust it.
 #pragma once
 

@@ -165,6 +165,14 @@ TEST_CASE("a fork is captured only at a commit that a writer names, and its code
   CHECK_FALSE(std::filesystem::exists(world.dir / "ran"));
 }
 
+TEST_CASE("a route may hold a space") {
+  const rig::Sandbox box;
+  CHECK(box.run({"visual", "--before", "http://127.0.0.1:1", "--after", "http://127.0.0.1:1", "--route", "my page",
+                 "--dry-run"})
+            .expect()
+            .says("/my%20page"));
+}
+
 TEST_CASE("visual says what is wrong with its flags") {
   rig::Sandbox box;
   CHECK(box.run({"visual"}).expect(2).says("--before URL"));
