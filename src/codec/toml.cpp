@@ -1,6 +1,8 @@
 #include "codec/toml.hpp"
 
 #define TOML_ENABLE_FORMATTERS 0
+// The library asserts on some malformed headers, such as "[#a]", just before it would report them.
+#define TOML_ASSERT(expr) static_cast<void>(0)
 #include <algorithm>
 #include <cmath>
 #include <map>
