@@ -17,6 +17,8 @@ bool starts_autolink(std::string_view rest) {
   const auto next = static_cast<unsigned char>(rest[1]);
   if (rest[0] == '@') return std::isalnum(next) != 0;
   if (rest[0] == '#') return std::isdigit(next) != 0;
+  if (text::iequals(rest.substr(0, 4), "www.")) return true;
+  if (text::iequals(rest.substr(0, 3), "gh-")) return rest.substr(3, 1).find_first_of("0123456789") == 0;
   if (rest[0] != ':') return false;
   const auto close = rest.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_+-", 1);
   return rest.starts_with("://") || (close != std::string_view::npos && close > 1 && rest[close] == ':');

@@ -51,6 +51,8 @@ TEST_CASE("others' text makes no markup, mention or marker") {
   CHECK(markdown::prose("Call `a<b>` on\r\n![x](https://h/i)") == "Call `a<b>` on\n!\\[x\\](https:&#8288;//h/i)");
   CHECK(markdown::prose("a ` @b") == R"(a \` @&#8288;b)");
   CHECK(markdown::prose("```\n@open") == "```\n@open\n```");
+  CHECK(markdown::prose("Fixes GH-7, not gh-pages, at www.h.example") ==
+        "Fixes G&#8288;H-7, not gh-pages, at w&#8288;ww.h.example");
   CHECK(markdown::code("`a`") == "`` `a` ``");
   CHECK(markdown::fence("````\n") == "`````\n````\n`````");
 }
