@@ -10,7 +10,6 @@ namespace cs {
 namespace {
 
 constexpr std::string_view receipt_tag = "receipt:v1";
-constexpr std::string_view overflow_id = "more";
 
 void shorten_finding(Finding& finding, std::size_t bytes) {
   const auto cut = [&](std::string& words) { words = bytes == 0 ? "" : text::clip(words, bytes); };
@@ -56,11 +55,12 @@ bool drop_lesser_finding(Review& review) {
 }
 
 // Those left out still block, as one finding: dismissing the others must not make an approval.
+// It is named after the head, since a dismissal follows an id into later reviews.
 void fold_blockers(Review& review, const std::vector<Finding>& blockers, std::size_t kept) {
   review.findings.assign(blockers.begin(), blockers.begin() + kept);
   const bool standing = std::any_of(blockers.begin() + kept, blockers.end(),
                                     [](const Finding& finding) { return finding.status == FindingStatus::standing; });
-  review.findings.push_back({.id = std::string(overflow_id),
+  review.findings.push_back({.id = "more-" + short_sha(review.head),
                              .severity = Severity::blocker,
                              .status = standing ? FindingStatus::standing : FindingStatus::disputed,
                              .title = text::count(blockers.size() - kept, "further blocker") + " did not fit"});

@@ -74,6 +74,10 @@ TEST_CASE("dismissing the blockers that fit does not approve those that did not"
     if (finding.id.starts_with('f')) dismissals.push_back({finding.id, "maintainer", "fine"});
   }
   CHECK(with_dismissals(read, dismissals).verdict == Verdict::request_changes);
+
+  auto later = review_with(400, 0, std::string(60, 'x'));
+  later.head = Sha(std::string(40, 'c'));
+  CHECK(read_receipt(write_receipt(later)).value().findings.back().id != read.findings.back().id);
 }
 
 TEST_CASE("a comment stays within its limits, with blockers first") {
