@@ -13,9 +13,10 @@ namespace {
 
 using LinkTargets = std::map<std::string, std::string>;
 
-// Where a link ends up, as the kernel would follow it: a target that looks harmless can still
-// leave the tree by way of another link. Nothing where it leaves, enters .git or loops.
-std::optional<std::string> follow_link(const LinkTargets& links, const std::string& link) {
+// The links that the kernel would pass, and last where it ends up: a target that looks harmless can
+// still leave the tree by way of another link. Nothing where it leaves, enters .git or loops.
+std::optional<std::vector<std::string>> follow_link(const LinkTargets& links, const std::string& link) {
+  std::vector<std::string> passed;
   std::vector<std::string> reached;
   std::vector<std::string_view> ahead;
   const auto go_through = [&](std::string_view path) {
@@ -23,7 +24,7 @@ std::optional<std::string> follow_link(const LinkTargets& links, const std::stri
     ahead.insert(ahead.end(), segments.rbegin(), segments.rend());
   };
   go_through(link);
-  for (int hops = 0; !ahead.empty();) {
+  while (!ahead.empty()) {
     const auto segment = ahead.back();
     ahead.pop_back();
     if (segment.empty() || segment == ".") continue;
@@ -37,12 +38,14 @@ std::optional<std::string> follow_link(const LinkTargets& links, const std::stri
     if (!is_safe_path(path)) return std::nullopt;
     const auto next = links.find(path);
     if (next == links.end()) continue;
-    if (++hops > 40 || next->second.empty() || next->second.size() > 1024 || next->second[0] == '/')
+    passed.push_back(path);
+    if (passed.size() > 40 || next->second.empty() || next->second.size() > 1024 || next->second[0] == '/')
       return std::nullopt;
     reached.pop_back();
     go_through(next->second);
   }
-  return text::join(reached, "/");
+  passed.push_back(text::join(reached, "/"));
+  return passed;
 }
 
 struct TreeShape {
@@ -85,7 +88,8 @@ std::vector<std::string> behind_protected_links(const TreeShape& tree, const std
   std::vector<std::string> targets;
   for (const auto& [link, target] : tree.links) {
     if (!is_protected(link, protect)) continue;
-    if (const auto end = follow_link(tree.links, link)) targets.push_back(*end + "/");
+    for (const auto& path : follow_link(tree.links, link).value_or(std::vector<std::string>()))
+      targets.push_back(path + "/");
   }
   return targets;
 }

@@ -28,7 +28,8 @@ struct Project {
                              {".gitattributes", "* text eol=crlf\n"},
                              {"kept.log", "tracked\n"},
                              {"docs/rules.md", "Be brief.\n"},
-                             {"CLAUDE.md", "docs/rules.md", FileMode::link},
+                             {"CLAUDE.md", "rules", FileMode::link},
+                             {"rules", "docs/rules.md", FileMode::link},
                              {"hosts", "/etc/hosts", FileMode::link},
                              {"up", "here/..", FileMode::link},
                              {".github/workflows/ci.yml", "on: push"}},
@@ -95,7 +96,7 @@ TEST_CASE("the guard refuses what steers CI or an agent, and what leaves the tre
   const Project project;
   for (const auto* path : {".github/workflows/new.yml", ".GitHub/Workflows/ci.yml", ".github/countersign.toml",
                            ".github", "AGENTS.md", "src/claude.md", ".claude/settings.json", "lib/.codex/config.toml",
-                           ".mcp.json", ".gitmodules", "docs/rules.md", "deploy/prod.tf"}) {
+                           ".mcp.json", ".gitmodules", "rules", "docs/rules.md", "deploy/prod.tf"}) {
     INFO(path);
     CHECK(text::contains(project.refusal({{path, "x"}}), "only a person"));
   }
