@@ -42,7 +42,10 @@ Decision merge_pull(Session& session, const Pull& pull, const Decision& decision
       left_to_github ? github::arm_auto_merge(client, pull, method, rules) : github::merge(client, pull, method), pull);
 }
 
-std::string answer_merge_queue(Session& session, const Pull& pull) {
+std::string answer_merge_queue(Session& session, const Pull& seen) {
+  auto pull = observe_whole(session, seen);
+  // The queue has made its merge already, whereas GitHub forgets the pull request's own whenever the base moves.
+  pull.mergeability = Mergeability::clean;
   const auto decision = decide_now(session, pull);
   // A person may queue an approved pull request without the label.
   const bool passes = decision.action == Action::merge || decision.phase == Phase::approved;

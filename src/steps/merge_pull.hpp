@@ -10,6 +10,6 @@ Decision merge_pull(Session& session, const Pull& pull, const Decision& decision
 
 // A merge queue asks for the `countersign` status again on its own commit for the pull request.
 // It gets a pass only while `decide` still says to merge. Gives a line for the log.
-std::string answer_merge_queue(Session& session, const Pull& pull);
+std::string answer_merge_queue(Session& session, const Pull& seen);
 
 }  // namespace cs::steps

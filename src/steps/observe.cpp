@@ -17,6 +17,18 @@ Pull observe(Session& session, const Subject& subject) {
   return pull;
 }
 
+Pull observe_whole(Session& session, Pull pull) {
+  constexpr int most_looks = 4;
+  for (int looks = 1; pull.incomplete; ++looks) {
+    if (looks == most_looks) {
+      fail(ErrorKind::transient, "Part of {} could not be read ({}). Run this again.", pull.subject, *pull.incomplete);
+    }
+    sys::back_off(looks);
+    pull = observe(session, pull.subject);
+  }
+  return pull;
+}
+
 Survey observe_all(Session& session, const std::vector<RepoName>& repos) {
   const auto& settings = session.config().github;
   std::vector<github::OpenPulls> listings;

@@ -12,6 +12,9 @@ namespace cs::steps {
 // Each of these fetches the state afresh at the same time, as a decision needs both.
 Pull observe(Session& session, const Subject& subject);
 
+// `pull`, or a later look at it where part of it is missing. Error(transient) if that stays so.
+Pull observe_whole(Session& session, Pull pull);
+
 struct Survey {
   std::vector<Pull> pulls;            // the open ones, and those closed since the state last saw them
   std::vector<std::string> failures;  // one for each repository that could not be listed

@@ -45,6 +45,7 @@ class ChangePublisher {
     look();
     // The commit is recorded before it is pushed, so a repeat can tell that push from a person's.
     if (!attempt_.commit.empty() && branch_tip() == attempt_.commit) return conclude();
+    if (pull_) pull_ = observe_whole(session_, *pull_);  // a missing page may hold a /hold
     if (const auto reason = why_called_off()) return fall_short(WorkOutcome::stale, *reason);
     if (result_.problem) return fall_short(*result_.problem, result_.detail);
 

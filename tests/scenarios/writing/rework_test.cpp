@@ -1,3 +1,4 @@
+#include "standin/github/api.hpp"
 #include "workshop.hpp"
 
 TEST_CASE("a pull request that is never fixed stops at the cap") {
@@ -107,7 +108,14 @@ TEST_CASE("a pull request that is held during rework gets no commit") {
   const int number = shop.agents_pull();
   auto order = shop.claim_one(shop.github.last_event("pull_request", "opened"));
   shop.repo.comment(number, "/hold");
-  shop.carry_out(order);
+  SECTION("seen") { shop.carry_out(order); }
+  SECTION("among comments that cannot be read") {
+    order.work().expect();
+    shop.github.api().fields["IssueComment.editor"] = [](const standin::gh::Value&, const Json&) -> standin::gh::Value {
+      throw standin::gh::Refusal(403, "Resource not accessible by integration");
+    };
+    CHECK(order.publish().expect(3).says("could not be read"));
+  }
   CHECK(shop.commits_on("fix/1-claude") == 1);
 }
 
