@@ -36,6 +36,18 @@ std::vector<AgentName> likely_reviewers(const Config& config) {
   return reviewers;
 }
 
+json::Value work_order_json(const WorkOrder& order) {
+  return json::object({{"kind", order.kind},
+                       {"repo", order.subject.repo},
+                       {"number", order.subject.number},
+                       {"agent", order.agent},
+                       {"lease", order.lease},
+                       {"runtimes", order.runtimes},
+                       {"keys", order.keys},
+                       {"minutes", order.minutes},
+                       {"digest", order.digest}});
+}
+
 }  // namespace
 
 Writers find_writers(Session& session, const std::vector<AgentName>& authors) {
@@ -118,22 +130,14 @@ std::optional<HeldOrder> find_order(const State& state, std::string_view lease, 
   return std::nullopt;
 }
 
-json::Value orders_to_json(const std::vector<WorkOrder>& orders) {
-  return json::array_of(orders, [](const WorkOrder& order) {
-    return json::object({{"kind", order.kind},
-                         {"repo", order.subject.repo},
-                         {"number", order.subject.number},
-                         {"agent", order.agent},
-                         {"lease", order.lease},
-                         {"runtimes", order.runtimes},
-                         {"keys", order.keys},
-                         {"minutes", order.minutes},
-                         {"digest", order.digest}});
-  });
-}
+json::Value orders_to_json(const std::vector<WorkOrder>& orders) { return json::array_of(orders, work_order_json); }
 
 void hand_over(const std::vector<WorkOrder>& orders) {
-  if (!orders.empty()) sys::set_step_output("work", orders_to_json(orders).dump());
+  if (orders.empty()) return;
+  sys::set_step_output("work", orders_to_json(orders).dump());
+  // The runner drops a job's output that holds any line of a secret, and CODEX_AUTH_JSON has lines of one brace.
+  const auto strings = json::array_of(orders, [](const WorkOrder& order) { return work_order_json(order).dump(); });
+  sys::set_step_output("matrix", text::replace_all(text::replace_all(strings.dump(), "{", "\\u007b"), "}", "\\u007d"));
 }
 
 }  // namespace cs::steps
