@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "codec/comment_commands.hpp"
+#include "core/routing.hpp"
 #include "core/settings/notify.hpp"
 #include "core/text.hpp"
 
@@ -89,8 +90,7 @@ Event on_comment(const json::View& payload, const std::string& action) {
 Event on_issue(const json::View& payload, const std::string& action) {
   if (action != "labeled") return no_step("Only a label starts work on an issue.");
   const auto label = text::lower(text::trim(payload["label"]["name"].str_or()));
-  const bool routes =
-      text::is_one_of(label, {"agent", "dual-review"}) || label.starts_with("agent:") || label.starts_with("agent-");
+  const bool routes = may_route(label);
   if (!routes && label != order_label) return no_step("The label asks for no agent.");
   return {routes ? StepKind::issue : StepKind::order_label,
           "The issue was labelled.",

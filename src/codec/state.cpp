@@ -78,7 +78,7 @@ template <class F> void members(Merge& r, F f) {
 template <class F> void members(State& r, F f) {
   f("agents", r.agents); f("breaker_history", r.breaker_history); f("days", r.days); f("merges", r.merges);
   f("outbox", r.outbox); f("repos", r.repos); f("routed_issues", r.routed_issues); f("seen", r.seen);
-  f("summary_day", r.summary_day); f("summary_issue", r.summary_issue);
+  f("summary_day", r.summary_day); f("summary_issue", r.summary_issue); f("wakes", r.wakes);
 }
 // clang-format on
 

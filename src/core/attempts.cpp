@@ -7,6 +7,8 @@
 #include "core/scores.hpp"
 #include "core/signature.hpp"
 #include "core/text.hpp"
+#include "core/wakes.hpp"
+#include "core/window.hpp"
 
 namespace cs {
 namespace {
@@ -32,12 +34,14 @@ std::vector<AgentName> by_score(std::vector<AgentName> agents, const State& stat
 
 WriterChoice first_free_writer(const std::vector<AgentName>& in_order, const State& state, Time now) {
   std::vector<std::string> reasons;
+  std::optional<Time> resumes_at;
   for (const auto& agent : in_order) {
     const auto reason = why_not_writing(state, agent, now);
     if (!reason) return {agent, text::join(reasons, " ")};
     reasons.push_back(*reason);
+    resumes_at = sooner(resumes_at, writes_again_at(state, agent, now));
   }
-  return {{}, text::join(reasons, " ")};
+  return {{}, text::join(reasons, " "), resumes_at};
 }
 
 ClaimResult start_attempt(State& state, const Claim& wanted, WorkAttempt attempt, const BudgetSettings& budget,
@@ -50,8 +54,8 @@ ClaimResult start_attempt(State& state, const Claim& wanted, WorkAttempt attempt
   attempt.at = now;
   auto& work = touch(state, wanted.subject, now).work;
   work.question.reset();
-  if (work.attempts.size() == kept_attempts) work.attempts.erase(work.attempts.begin());
   work.attempts.push_back(std::move(attempt));
+  keep_last(work.attempts, kept_attempts);
   return result;
 }
 

@@ -16,8 +16,9 @@ inline constexpr std::size_t kept_detail_bytes = 1500;
 std::vector<AgentName> by_score(std::vector<AgentName> agents, const State& state);
 
 struct WriterChoice {
-  AgentName agent;          // empty where none may write now
-  std::string passed_over;  // why not those before it
+  AgentName agent;                 // empty where none may write now
+  std::string passed_over;         // why not those before it
+  std::optional<Time> resumes_at;  // where none may: when the first will
 };
 // The first whose breaker and provider let it write.
 WriterChoice first_free_writer(const std::vector<AgentName>& in_order, const State& state, Time now);

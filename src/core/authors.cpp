@@ -21,20 +21,21 @@ std::optional<AgentName> agent_of_branch(const Pull& pull, const Config& config)
 
 std::vector<AgentName> declared_authors(const Pull& pull, const Config& config) {
   if (const auto agent = agent_of_branch(pull, config)) return {*agent};
-  return labelled_agents(pull.labels, config);
+  std::vector<AgentName> labelled;
+  for (const auto& agent : config.agents) {
+    const auto names_it = [&](const std::string& label) { return agent_in_label(label, config) == agent.name; };
+    if (std::ranges::any_of(pull.labels, names_it)) labelled.push_back(agent.name);
+  }
+  return labelled;
 }
 
 }  // namespace
 
-std::vector<AgentName> labelled_agents(const std::vector<std::string>& labels, const Config& config) {
-  std::vector<AgentName> agents;
-  for (const auto& agent : config.agents) {
-    const auto names_it = [&](const std::string& label) {
-      return label == "agent:" + agent.name.str() || label == "agent-" + agent.name.str();
-    };
-    if (std::ranges::any_of(labels, names_it)) agents.push_back(agent.name);
-  }
-  return agents;
+// "agent-" also starts ordinary labels, so it counts only before a configured name.
+AgentName agent_in_label(std::string_view label, const Config& config) {
+  if (!label.starts_with("agent:") && !label.starts_with("agent-")) return {};
+  AgentName name(text::trim(label.substr(6)));
+  return label[5] == ':' || config.find_agent(name) ? name : AgentName();
 }
 
 std::vector<AgentName> authors_of(const Pull& pull, const State& state, const Config& config) {

@@ -29,6 +29,10 @@ void remember_build_error(Breaker& breaker, const std::string& signature, const 
   keep_last(breaker.errors, kept_build_errors);
 }
 
+bool awaits_trial_build(const Breaker& breaker, Time now) {
+  return breaker.trial_started_at && now < *breaker.trial_started_at + trial_patience;
+}
+
 // A build that ends during the pause began before it, so it neither ends nor extends it.
 std::optional<BreakerChange> change_after_pass(Breaker& breaker, BreakerState before) {
   if (before == BreakerState::open) return std::nullopt;
@@ -78,10 +82,16 @@ std::optional<std::string> why_not_writing(const State& state, const AgentName& 
     return fmt::format("{} is paused until {} after {}; then it gets one trial.", agent,
                        format_time(*breaker.open_until), text::count(breaker.failures, "failed build"));
   }
-  if (breaker.trial_started_at && now < *breaker.trial_started_at + trial_patience) {
+  if (awaits_trial_build(breaker, now)) {
     return fmt::format("{} is on trial, and writes again once that build passes.", agent);
   }
   return why_unavailable(state, agent, now);
+}
+
+std::optional<Time> writes_again_at(const State& state, const AgentName& agent, Time now) {
+  const auto& record = record_of(state, agent);
+  if (record.breaker.stopped || awaits_trial_build(record.breaker, now)) return std::nullopt;
+  return std::max(record.breaker.open_until.value_or(now), record.outage ? record.outage->until : now);
 }
 
 void mark_unavailable(State& state, const AgentName& agent, std::string_view reason, Time now) {

@@ -20,6 +20,9 @@ BreakerState breaker_state(const State& state, const AgentName& agent, Time now)
 std::optional<std::string> why_unavailable(const State& state, const AgentName& agent, Time now);
 std::optional<std::string> why_not_writing(const State& state, const AgentName& agent, Time now);
 
+// When its cooldown and its outage are both over. Nothing where it waits for a build or a person.
+std::optional<Time> writes_again_at(const State& state, const AgentName& agent, Time now);
+
 // After an outage, an exhausted quota or a bad key. It lasts ten minutes and never touches the score.
 void mark_unavailable(State& state, const AgentName& agent, std::string_view reason, Time now);
 

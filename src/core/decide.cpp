@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/attempts.hpp"
 #include "core/breaker.hpp"
 #include "core/leases.hpp"
 #include "core/rework.hpp"
@@ -78,10 +79,7 @@ std::vector<ReworkRequest> requests_for_a_round(const Pull& pull, const State& s
 }
 
 Decision start(const Case& c, LeaseKind kind, Decision go) {
-  const auto refusal = refusal_of(c.state, claim_for(c.pull, c.state, kind), c.policy.config.budget, c.now);
-  if (!refusal) return go;
-  const auto cause = refusal->phase == Phase::needs_person ? Cause::unfinished : Cause::none;
-  return {refusal->phase, refusal->reason, Action::none, cause};
+  return refusal_of(c.state, claim_for(c.pull, c.state, kind), c.policy.config.budget, c.now).value_or(std::move(go));
 }
 
 Outcome finished(const Case& c) {
@@ -120,10 +118,7 @@ Outcome unreadable(const Case& c) {
 
 Outcome under_way(const Case& c) {
   if (const auto* lease = live_lease(c.state, c.pull.subject, c.now)) return Decision{Phase::working, describe(*lease)};
-  if (auto reason = why_stale(c.state, claim_for(c.pull, c.state, LeaseKind::review), c.now)) {
-    return Decision{Phase::unknown, *reason, Action::observe_again};
-  }
-  return {};
+  return refusal_as_stale(c.state, claim_for(c.pull, c.state, LeaseKind::review), c.now);
 }
 
 Outcome halted(const Case& c) {
@@ -138,12 +133,13 @@ Outcome halted(const Case& c) {
   return {};
 }
 
-std::vector<AgentName> reviewers_in(const Review& review) {
+bool has_independent_receipt(const Case& c) {
+  if (c.receipt == nullptr) return false;
   std::vector<AgentName> reviewers;
-  for (const auto& run : review.reviewers) {
+  for (const auto& run : c.receipt->review.reviewers) {
     if (!run.failure) reviewers.push_back(run.agent);
   }
-  return reviewers;
+  return is_independent(authors_of(c.pull, c.state, c.policy.config), reviewers);
 }
 
 Outcome reviewer_unavailable(const Case& c) {
@@ -157,7 +153,9 @@ Outcome reviewer_unavailable(const Case& c) {
   }
   for (const auto& reviewer : reviewers) {
     if (auto reason = why_unavailable(c.state, reviewer, c.now)) {
-      return rest(Phase::paused, "{} To try now, comment /review.", *reason);
+      return Decision{.phase = Phase::paused,
+                      .reason = *reason + " To try now, comment /review.",
+                      .resumes_at = record_of(c.state, reviewer).outage->until};
     }
   }
   return {};
@@ -165,7 +163,10 @@ Outcome reviewer_unavailable(const Case& c) {
 
 Decision start_review(const Case& c, std::string reason) {
   auto decision = start(c, LeaseKind::review, {Phase::review, std::move(reason), Action::review});
-  return decision.action == Action::review ? reviewer_unavailable(c).value_or(decision) : decision;
+  const auto outage = reviewer_unavailable(c);
+  if (outage && decision.action == Action::review) return *outage;
+  if (outage && decision.resumes_at) decision.resumes_at = std::max(decision.resumes_at, outage->resumes_at);
+  return decision;
 }
 
 // The rules after this one have a receipt.
@@ -176,11 +177,8 @@ Outcome unreviewed(const Case& c) {
 }
 
 Outcome self_reviewed(const Case& c) {
-  const auto& review = c.receipt->review;
-  const auto authors = authors_of(c.pull, c.state, c.policy.config);
-  const auto reviewers = reviewers_in(review);
-  if (!reviewers.empty() && is_independent(authors, reviewers)) return {};
-  if (!std::ranges::is_permutation(authors, review.authors)) {
+  if (has_independent_receipt(c)) return {};
+  if (!std::ranges::is_permutation(authors_of(c.pull, c.state, c.policy.config), c.receipt->review.authors)) {
     return start_review(c, "Its reviewer has since turned out to be its author.");
   }
   return ask(Cause::independence, "Only its author reviewed it. Set up a second agent, then comment /review.");
@@ -260,15 +258,14 @@ Outcome needs_rework(const Case& c) {
   if (wrong.empty()) return {};
 
   // Any agent may take over, so writing pauses only once each has a reason of its own.
-  std::vector<std::string> reasons;
+  std::vector<AgentName> writers;
   for (const auto& agent : c.policy.config.agents) {
-    if (!agent.runtime) continue;
-    auto reason = why_not_writing(c.state, agent.name, c.now);
-    if (!reason) return start(c, LeaseKind::rework, {Phase::rework, wrong, Action::rework});
-    reasons.push_back(std::move(*reason));
+    if (agent.runtime) writers.push_back(agent.name);
   }
-  if (reasons.empty()) return ask(Cause::feedback, "{} Push a fix, or give an agent a runtime to write with.", wrong);
-  return rest(Phase::paused, "{} {}", wrong, text::join(reasons, " "));
+  if (writers.empty()) return ask(Cause::feedback, "{} Push a fix, or give an agent a runtime to write with.", wrong);
+  const auto choice = first_free_writer(writers, c.state, c.now);
+  if (!choice.agent.empty()) return start(c, LeaseKind::rework, {Phase::rework, wrong, Action::rework});
+  return Decision{.phase = Phase::paused, .reason = wrong + " " + choice.passed_over, .resumes_at = choice.resumes_at};
 }
 
 Outcome objection(const Case& c) {
@@ -287,13 +284,24 @@ Decision merge_or_blocked(const Case& c) {
     return rest(Phase::blocked, "The branch rules want it up to date with {}. Update the branch.", c.pull.base_ref);
   }
   if (c.pull.mergeability == Mergeability::unknown) {
-    return {Phase::unknown, "GitHub has not yet worked out whether it can merge.", Action::observe_again};
+    return {.phase = Phase::unknown,
+            .reason = "GitHub has not yet worked out whether it can merge.",
+            .action = Action::observe_again,
+            .resumes_at = c.now + std::chrono::minutes(1)};
   }
   if (c.pull.mergeability == Mergeability::blocked) {
     return {Phase::blocked, "Approved and green, but the branch rules want more. See the merge box on its page.",
             Action::merge};
   }
   return {Phase::merge, fmt::format("{} is approved and green.", short_sha(c.pull.head)), Action::merge};
+}
+
+Decision first_that_holds(const Case& c) {
+  for (const auto rule : {finished, set_aside, unreadable, under_way, halted, unreviewed, self_reviewed, dismissed,
+                          disputed, beyond_agents, awaiting_ci, needs_rework, objection, unlabelled}) {
+    if (auto decision = rule(c)) return *decision;
+  }
+  return merge_or_blocked(c);
 }
 
 }  // namespace
@@ -308,11 +316,9 @@ Decision decide(const Pull& pull, const State& state, const Policy& policy, Time
                current_receipt(pull, policy),
                review_request(pull, state) != nullptr,
                requests_for_a_round(pull, state, policy)};
-  for (const auto rule : {finished, set_aside, unreadable, under_way, halted, unreviewed, self_reviewed, dismissed,
-                          disputed, beyond_agents, awaiting_ci, needs_rework, objection, unlabelled}) {
-    if (auto decision = rule(c)) return *decision;
-  }
-  return merge_or_blocked(c);
+  auto decision = first_that_holds(c);
+  decision.verdict_stands = !pull.incomplete && !c.review_asked && has_independent_receipt(c);
+  return decision;
 }
 
 }  // namespace cs

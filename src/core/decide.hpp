@@ -1,6 +1,7 @@
 // The centre: where a pull request stands, and the one thing to do next.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "core/config.hpp"
@@ -30,6 +31,8 @@ struct Decision {
   std::string reason;  // for a person: why, and what to do next. Plain text that does not change with time
   Action action = Action::none;
   Cause cause = Cause::none;
+  std::optional<Time> resumes_at;  // of a wait that time alone will end
+  bool verdict_stands = false;     // the current receipt is independent and no other review is owed
 };
 
 // The configuration, with what the edges derived from it and from the default branch.
@@ -50,8 +53,8 @@ std::vector<Dismissal> dismissals_of(const Pull& pull);
 // The agents that wrote this pull request: our own record, else its branch name or label.
 std::vector<AgentName> authors_of(const Pull& pull, const State& state, const Config& config);
 
-// The configured agents that `agent:NAME` or `agent-NAME` labels name.
-std::vector<AgentName> labelled_agents(const std::vector<std::string>& labels, const Config& config);
+// The agent that a lower-case `agent:NAME` or `agent-NAME` label names; empty for any other label.
+AgentName agent_in_label(std::string_view label, const Config& config);
 
 // By our own record, else by its branch name or label. Any other branch is a person's.
 bool opened_by_agent(const Pull& pull, const State& state, const Config& config);
@@ -78,5 +81,6 @@ const Command* last_command(const Pull& pull, CommandKind kind);
 // CI on the head as a whole. Only `passed` is green: something passed, and the rest was skipped.
 enum class Ci { absent, pending, awaiting_approval, cancelled, failed, passed };
 Ci ci_of(const Pull& pull);
+std::optional<Time> ci_finished_at(const Pull& pull);
 
 }  // namespace cs

@@ -25,12 +25,6 @@ void note_todays_score(State& state, const AgentName& agent, Time now) {
   state.agents[agent].history[format_day(now)] = score_of(state, agent).terms;
 }
 
-std::optional<Time> ci_finished_at(const Pull& pull) {
-  std::optional<Time> latest;
-  for (const auto& check : pull.checks) latest = std::max(latest, check.finished_at);
-  return latest;
-}
-
 std::string kept_title(const Pull& pull) { return text::clip(text::one_line(pull.title), kept_title_bytes); }
 
 void record_blocker_fates(State& state, const Pull& pull, Time now) {

@@ -1,16 +1,22 @@
 #include "core/leases.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "core/breaker.hpp"
-#include "core/decide.hpp"
 #include "core/text.hpp"
 
 namespace cs {
 namespace {
 
-constexpr int unfinished_limit = 3;
+using namespace std::chrono_literals;
+
+// After the first, second and third attempt without a result: for a hiccup, a short outage and a long one.
+constexpr std::array<Seconds, 3> back_offs{1min, 30min, 3h};
+constexpr int unfinished_limit = back_offs.size() + 1;
+constexpr auto replica_lag = 2min;  // after this long GitHub is believed: the review was deleted, or the branch reset
+constexpr auto usual_job_time = 15min;
 constexpr std::size_t problem_bytes = 300;
 constexpr double rounding_usd = 1e-6;
 
@@ -40,17 +46,17 @@ void charge(State& state, const Subject& subject, Time day, double usd, int atte
   }
 }
 
-std::optional<Refusal> refusal_by_lease(const State& state, const Claim& claim, Time now) {
+std::optional<Decision> refusal_by_lease(const State& state, const Claim& claim, Time now) {
   if (claim.subject.number == 0) return std::nullopt;
   for (const auto& lease : record_of(state, claim.subject).leases) {
     const bool side_by_side =
         lease.kind == LeaseKind::implement && claim.kind == LeaseKind::implement && lease.agent != claim.agent;
-    if (now < lease.expires_at && !side_by_side) return Refusal{Phase::working, describe(lease)};
+    if (now < lease.expires_at && !side_by_side) return Decision{Phase::working, describe(lease)};
   }
   return std::nullopt;
 }
 
-std::optional<Refusal> refusal_by_back_off(const State& state, const Claim& claim, Time now) {
+std::optional<Decision> refusal_by_back_off(const State& state, const Claim& claim, Time now) {
   const auto& record = record_of(state, claim.subject);
   const auto earlier = std::ranges::find_if(record.unfinished, [&](const auto& u) { return is_same_work(u, claim); });
   if (earlier == record.unfinished.end()) return std::nullopt;
@@ -58,22 +64,38 @@ std::optional<Refusal> refusal_by_back_off(const State& state, const Claim& clai
   if (!claim.review_request.empty() && claim.review_request != record.answered_review_request) return std::nullopt;
 
   const bool lost = earlier->problem.empty();
-  const auto what = fmt::format("{} to {} gave no result ({}).", text::count(earlier->count, "attempt"),
-                                name_of(claim.kind), lost ? "the job ended early" : earlier->problem);
+  const auto what = fmt::format("The last attempt to {} gave no result ({}).", name_of(claim.kind),
+                                lost ? "the job ended early" : earlier->problem);
   const auto remedy = claim.kind == LeaseKind::review   ? "comment /review"
                       : claim.kind == LeaseKind::rework ? "comment /rework"
                                                         : "label the issue again";
   if (earlier->count >= unfinished_limit) {
-    return Refusal{Phase::needs_person, fmt::format("{} Fix the cause, then {}.", what, remedy)};
+    return Decision{Phase::needs_person, fmt::format("{} Fix the cause, then {}.", what, remedy), Action::none,
+                    Cause::unfinished};
   }
-  const auto next = earlier->at + std::chrono::minutes(earlier->count > 1 ? 10 : lost ? 0 : 1);
-  if (now >= next) return std::nullopt;
-  return Refusal{Phase::waiting, fmt::format("{} The first pass after {} tries again; to try now, {}.", what,
-                                             format_time(next), remedy)};
+  const auto next = earlier->at + back_offs.at(std::max(earlier->count, 1) - 1);
+  if (now >= next || (lost && earlier->count == 1)) return std::nullopt;
+  return Decision{
+      .phase = Phase::waiting,
+      .reason = fmt::format("{} The first pass after {} tries again; to try now, {}.", what, format_time(next), remedy),
+      .resumes_at = next};
 }
 
-std::optional<std::string> budget_shortfall(const State& state, const Claim& claim, const BudgetSettings& budget,
-                                            Time now) {
+// What running jobs hold of the day's budget. Most of it comes back when they end.
+double reserved_today(const State& state, Time now) {
+  double usd = 0;
+  for (const auto& repo : state.repos) {
+    for (const auto& subject : repo.second.subjects) {
+      for (const auto& lease : subject.second.leases) {
+        if (now < lease.expires_at && format_day(lease.taken_at) == format_day(now)) usd += lease.reserved_usd;
+      }
+    }
+  }
+  return usd;
+}
+
+std::optional<Decision> refusal_by_budget(const State& state, const Claim& claim, const BudgetSettings& budget,
+                                          Time now) {
   if (claim.free) return std::nullopt;
   const auto too_little = [&](double left) { return left < rounding_usd || left + rounding_usd < claim.estimate_usd; };
   const auto shortfall = [&](double left, double limit) {
@@ -81,27 +103,35 @@ std::optional<std::string> budget_shortfall(const State& state, const Claim& cla
     return fmt::format("has {} left of {}, and the next step needs about {}", text::dollars(left), text::dollars(limit),
                        text::dollars(claim.estimate_usd));
   };
-  const auto number = claim.subject.number;
+  const auto spent = [](int attempts) { return fmt::format("of {} is spent", text::count(attempts, "attempt")); };
+  const auto until_reset = [&](const std::string& state_of_it, std::string_view key) {
+    return Decision{Phase::paused,
+                    fmt::format("The budget for #{0} {1}. Raise budget.{2}, or run `countersign reset --pr {0}`.",
+                                claim.subject.number, state_of_it, key)};
+  };
+  const auto until_tomorrow = [&](const std::string& state_of_it, std::string_view key) {
+    return Decision{
+        .phase = Phase::paused,
+        .reason = fmt::format("The day's budget {}. Wait for 00:00 UTC, or raise budget.{}.", state_of_it, key),
+        .resumes_at = std::chrono::floor<std::chrono::days>(now) + 24h};
+  };
+
   if (const double left = left_for_subject(state, claim.subject, budget); too_little(left)) {
-    return fmt::format("The budget for #{0} {1}. Raise budget.per_pr, or run `countersign reset --pr {0}`.", number,
-                       shortfall(left, budget.per_pr));
+    return until_reset(shortfall(left, budget.per_pr), "per_pr");
   }
-  if (number != 0 && record_of(state, claim.subject).attempts >= budget.attempts_per_pr) {
-    return fmt::format(
-        "The budget for #{0} of {1} is spent. Raise budget.attempts_per_pr, or run "
-        "`countersign reset --pr {0}`.",
-        number, text::count(budget.attempts_per_pr, "attempt"));
+  if (claim.subject.number != 0 && record_of(state, claim.subject).attempts >= budget.attempts_per_pr) {
+    return until_reset(spent(budget.attempts_per_pr), "attempts_per_pr");
   }
   const auto today = totals_on(state, now);
-  if (const double left = budget.per_day - today.spent_usd; too_little(left)) {
-    return fmt::format("The day's budget {}. Wait for 00:00 UTC, or raise budget.per_day.",
-                       shortfall(left, budget.per_day));
-  }
-  if (today.attempts >= budget.attempts_per_day) {
-    return fmt::format("The day's budget of {} is spent. Wait for 00:00 UTC, or raise budget.attempts_per_day.",
-                       text::count(budget.attempts_per_day, "attempt"));
-  }
-  return std::nullopt;
+  if (today.attempts >= budget.attempts_per_day)
+    return until_tomorrow(spent(budget.attempts_per_day), "attempts_per_day");
+  const double left = budget.per_day - today.spent_usd;
+  if (!too_little(left)) return std::nullopt;
+  if (too_little(left + reserved_today(state, now))) return until_tomorrow(shortfall(left, budget.per_day), "per_day");
+  return Decision{
+      .phase = Phase::waiting,
+      .reason = "Running jobs have reserved the rest of the day's budget. Wait for them, or raise budget.per_day.",
+      .resumes_at = now + usual_job_time};
 }
 
 void count_as_unfinished(SubjectRecord& record, const Claim& claim, Time now) {
@@ -153,30 +183,33 @@ Claim claim_for(const Pull& pull, const State& state, LeaseKind kind) {
   return claim;
 }
 
-std::optional<std::string> why_stale(const State& state, const Claim& claim, Time now) {
-  // After this long GitHub's record is believed: the review was deleted, or the branch reset.
-  constexpr auto lag = std::chrono::minutes(2);
+std::optional<Decision> refusal_as_stale(const State& state, const Claim& claim, Time now) {
+  const auto not_shown = [](const std::string& what, Time written) {
+    return Decision{.phase = Phase::unknown,
+                    .reason = fmt::format("GitHub does not yet show {}.", what),
+                    .action = Action::observe_again,
+                    .resumes_at = written + replica_lag};
+  };
   const auto& record = record_of(state, claim.subject);
   const auto& review = record.posted_review;
-  if (review && claim.seen_review_id && *claim.seen_review_id < review->id && now < review->at + lag) {
-    return "GitHub does not yet show the review that was just posted.";
+  if (review && claim.seen_review_id && *claim.seen_review_id < review->id && now < review->at + replica_lag) {
+    return not_shown("the review that was just posted", review->at);
   }
   const auto& commit = record.published;
-  if (commit && !claim.head.empty() && commit->parent == claim.head && now < commit->at + lag) {
-    return fmt::format("GitHub does not yet show {}, which was just pushed.", short_sha(commit->head));
+  if (commit && !claim.head.empty() && commit->parent == claim.head && now < commit->at + replica_lag) {
+    return not_shown(short_sha(commit->head) + ", which was just pushed", commit->at);
   }
   return std::nullopt;
 }
 
-std::optional<Refusal> refusal_of(const State& state, const Claim& claim, const BudgetSettings& budget, Time now) {
+std::optional<Decision> refusal_of(const State& state, const Claim& claim, const BudgetSettings& budget, Time now) {
   if (auto refusal = refusal_by_lease(state, claim, now)) return refusal;
-  if (auto reason = why_stale(state, claim, now)) return Refusal{Phase::unknown, *reason};
+  if (auto refusal = refusal_as_stale(state, claim, now)) return refusal;
   if (auto refusal = refusal_by_back_off(state, claim, now)) return refusal;
   if (is_writing_lease(claim.kind) && !claim.agent.empty()) {
-    if (auto reason = why_not_writing(state, claim.agent, now)) return Refusal{Phase::paused, *reason};
+    if (auto reason = why_not_writing(state, claim.agent, now)) return Decision{Phase::paused, *reason};
   }
-  if (auto reason = budget_shortfall(state, claim, budget, now)) return Refusal{Phase::paused, *reason};
-  return std::nullopt;
+  return refusal_by_budget(state, claim, budget, now);
 }
 
 ClaimResult claim(State& state, const Claim& claim, const BudgetSettings& budget, Time now) {
@@ -184,9 +217,10 @@ ClaimResult claim(State& state, const Claim& claim, const BudgetSettings& budget
       claim.subject.number != 0 && (claim.kind == LeaseKind::review || claim.kind == LeaseKind::rework);
   if (auto refusal = refusal_of(state, claim, budget, now)) {
     // Remembered so that `decide` says "paused" without working out the estimate again.
-    if (on_pull && budget_shortfall(state, claim, budget, now) == refusal->reason) {
+    const auto by_budget = refusal_by_budget(state, claim, budget, now);
+    if (on_pull && by_budget && by_budget->reason == refusal->reason) {
       auto& record = state.repos[claim.subject.repo].subjects[claim.subject.number];
-      if (!record.status) touch(state, claim.subject, now).status = PullStatus{Phase::paused, refusal->reason, now};
+      if (!record.status) touch(state, claim.subject, now).status = PullStatus{refusal->phase, refusal->reason, now};
       record.refused_usd = claim.estimate_usd;
       record.refused_head = claim.head;
     }
@@ -242,10 +276,7 @@ bool settle(State& state, const Subject& subject, const std::string& id, const S
   }
   attempt->at = now;
   attempt->problem = text::clip(text::one_line(*settlement.problem), problem_bytes);
-  // A trial that wrote nothing will give no build to judge it by.
-  if (record_of(state, lease->agent).breaker.trial_started_at == lease->taken_at) {
-    state.agents[lease->agent].breaker.trial_started_at.reset();
-  }
+  if (settlement.lasting) attempt->count = std::max(attempt->count, unfinished_limit);
   return true;
 }
 
@@ -257,8 +288,9 @@ bool reset_budget(State& state, const Subject& subject) {
   const auto repo = state.repos.find(subject.repo);
   if (repo == state.repos.end() || !repo->second.subjects.contains(subject.number)) return false;
   auto& record = repo->second.subjects[subject.number];
-  record.forgiven_usd = record.spent_usd;
-  for (const auto& lease : record.leases) record.forgiven_usd -= lease.reserved_usd;
+  double reserved = 0;
+  for (const auto& lease : record.leases) reserved += lease.reserved_usd;
+  record.forgiven_usd = std::max(0.0, record.spent_usd - reserved);
   record.attempts = 0;
   record.unfinished.clear();
   return true;

@@ -5,9 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "core/pull.hpp"
-#include "core/settings/limits.hpp"
-#include "core/state.hpp"
+#include "core/decide.hpp"
 
 namespace cs {
 
@@ -32,19 +30,15 @@ struct Claim {
 // A claim on the pull request's head. The caller adds the id, run, agent and dollars.
 Claim claim_for(const Pull& pull, const State& state, LeaseKind kind);
 
-// Why the snapshot behind a claim is older than what the state knows, if it is.
-std::optional<std::string> why_stale(const State& state, const Claim& claim, Time now);
+// Where the snapshot behind a claim is older than what the state knows: look again.
+std::optional<Decision> refusal_as_stale(const State& state, const Claim& claim, Time now);
 
-// Why work may not start now.
-struct Refusal {
-  Phase phase = Phase::paused;  // working, unknown, waiting, needs_person or paused
-  std::string reason;
-};
-std::optional<Refusal> refusal_of(const State& state, const Claim& claim, const BudgetSettings& budget, Time now);
+// Why work may not start now. The phase is working, unknown, waiting, needs_person or paused.
+std::optional<Decision> refusal_of(const State& state, const Claim& claim, const BudgetSettings& budget, Time now);
 
 struct ClaimResult {
   std::optional<Lease> lease;  // spend at most its reserved_usd
-  Refusal refusal;             // where there is no lease
+  Decision refusal;            // where there is no lease
 };
 // Counts the attempt and charges the reservation, so that a crash cannot make either free.
 // A writer's lease is also the one trial of a breaker that has cooled down.
@@ -58,8 +52,9 @@ std::string describe(const Lease& lease);
 struct Settlement {
   double spent_usd = 0;
   // Why there is no result, as for an incomplete or unposted review. The next attempt on this
-  // head backs off, and the third in a row ends with a person.
+  // head backs off, and the fourth in a row ends with a person.
   std::optional<std::string> problem;
+  bool lasting = false;        // another attempt would meet the same problem, so this one ends with a person
   std::int64_t review_id = 0;  // of the review that was posted, if any
 };
 // Ends the lease and replaces its reservation by what was spent. False where it is gone.

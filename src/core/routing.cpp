@@ -6,19 +6,13 @@
 #include "core/breaker.hpp"
 #include "core/scores.hpp"
 #include "core/text.hpp"
+#include "core/wakes.hpp"
 
 namespace cs {
 namespace {
 
 constexpr std::string_view any_agent_label = "agent";
 constexpr std::string_view dual_label = "dual-review";
-
-// "agent-" also starts ordinary labels, so it counts only before a configured name.
-AgentName agent_in_label(std::string_view label, const Config& config) {
-  if (!label.starts_with("agent:") && !label.starts_with("agent-")) return {};
-  AgentName name(text::trim(label.substr(6)));
-  return label[5] == ':' || config.find_agent(name) ? name : AgentName();
-}
 
 RoutingRule rule_for(const Issue& issue, const Config& config) {
   for (const auto& rule : config.work.rules) {
@@ -174,7 +168,7 @@ class Router {
     });
     if (candidates.empty()) return ask(text::join(given_up, " "));
     const auto choice = first_free_writer(candidates, state_, now_);
-    if (choice.agent.empty()) return wait(choice.passed_over);
+    if (choice.agent.empty()) return wait(choice.passed_over, choice.resumes_at);
 
     auto wanted = input_.claim;
     wanted.id += std::to_string(result_.started.size());
@@ -183,7 +177,8 @@ class Router {
     const bool first = work().attempts.empty();
     auto failures = failures_to_show(state_, choice.agent, first_choice, now_);
     const auto claimed = start_attempt(state_, wanted, {}, config_.budget, now_);
-    if (!claimed.lease) return wait(claimed.refusal.reason);
+    if (claimed.refusal.phase == Phase::needs_person) question_ = claimed.refusal.reason;
+    if (!claimed.lease) return wait(claimed.refusal.reason, claimed.refusal.resumes_at);
 
     if (!task().dual) task().assignments.clear();
     if (first && !task().dual && input_.request.agent.empty()) ++state_.routed_issues;
@@ -193,7 +188,8 @@ class Router {
     result_.started.push_back({*claimed.lease, std::move(failures)});
   }
 
-  void wait(const std::string& reason) {
+  void wait(const std::string& reason, std::optional<Time> until = std::nullopt) {
+    result_.resumes_at = sooner(result_.resumes_at, until);
     notes_.push_back(reason);
     result_.stuck = true;
   }
@@ -233,6 +229,10 @@ std::vector<std::string> routing_labels(const Config& config) {
   return labels;
 }
 
+bool may_route(std::string_view label) {
+  return label == any_agent_label || label == dual_label || label.starts_with("agent:") || label.starts_with("agent-");
+}
+
 std::optional<RoutingRequest> routing_request(const Issue& issue, const Config& config) {
   const IssueLabel* newest = nullptr;
   AgentName named;
@@ -258,6 +258,21 @@ std::optional<RoutingRequest> routing_request(const Issue& issue, const Config& 
 
 Routed route(State& state, const RoutingInput& input, const Config& config, Time now) {
   return Router(state, input, config, now).run();
+}
+
+bool is_settled(const SubjectRecord& issue) {
+  const auto& task = issue.work.task;
+  const auto has_pull = [](const Assignment& share) { return share.pull != 0; };
+  if (!task) return false;
+  return std::ranges::count_if(task->assignments, has_pull) + (issue.work.question ? 1 : 0) >= (task->dual ? 2 : 1);
+}
+
+void drop_moot_questions(State& state, const std::vector<Subject>& labelled) {
+  for (auto& [repo, records] : state.repos) {
+    for (auto& [number, record] : records.subjects) {
+      if (record.work.task && std::ranges::count(labelled, Subject{repo, number}) == 0) record.work.question.reset();
+    }
+  }
 }
 
 }  // namespace cs

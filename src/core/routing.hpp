@@ -17,6 +17,9 @@ inline constexpr int underdog_share = 5;  // every fifth issue goes to the lower
 std::string branch_for(int issue, const AgentName& agent);
 std::vector<std::string> routing_labels(const Config& config);
 
+// Whether a lower-case label could ask for an agent, whatever the configuration.
+bool may_route(std::string_view label);
+
 // What the writers' labels on an issue ask for.
 struct RoutingRequest {
   Task task;        // with no assignments
@@ -48,9 +51,16 @@ struct Routed {
   std::vector<WorkAttempt> pushed;  // their job died after its push
   std::string reason;
   bool stuck = false;  // the issue's readers should be told: it waits, or needs a person
+  std::optional<Time> resumes_at;
 };
 
 // Records the task, and claims what is due. Repeating it claims nothing more.
 Routed route(State& state, const RoutingInput& input, const Config& config, Time now);
+
+// Whether it has its pull requests, or a question in place of one.
+bool is_settled(const SubjectRecord& issue);
+
+// An issue that is not among `labelled`, the open ones with a routing label, asks nobody anything.
+void drop_moot_questions(State& state, const std::vector<Subject>& labelled);
 
 }  // namespace cs

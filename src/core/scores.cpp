@@ -15,7 +15,9 @@ double smoothed_rate(int hits, int total) { return (hits + 1.0) / (total + 2.0);
 }  // namespace
 
 double score_value(const ScoreTerms& terms) {
-  return 40 * terms.build + 30 * terms.approval + 20 * terms.speed + 10 * terms.rework;
+  const auto& weight = score_weights;
+  return weight.build * terms.build + weight.approval * terms.approval + weight.speed * terms.speed +
+         weight.rework * terms.rework;
 }
 
 Score score_of(const State& state, const AgentName& agent, const std::optional<RepoName>& repo) {

@@ -12,6 +12,8 @@ namespace cs {
 inline constexpr std::size_t build_window = 100;
 inline constexpr std::size_t pull_window = 20;
 
+inline constexpr ScoreTerms score_weights{.build = 40, .approval = 30, .speed = 20, .rework = 10};
+
 struct Score {
   double value = 50;
   ScoreTerms terms;

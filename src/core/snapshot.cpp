@@ -97,4 +97,10 @@ Ci ci_of(const Pull& pull) {
   return any(CheckResult::passed) ? Ci::passed : Ci::absent;
 }
 
+std::optional<Time> ci_finished_at(const Pull& pull) {
+  std::optional<Time> latest;
+  for (const auto& check : pull.checks) latest = std::max(latest, check.finished_at);
+  return latest;
+}
+
 }  // namespace cs

@@ -36,6 +36,7 @@ struct Lease {
   Time expires_at;
   std::optional<RunId> run;
   double reserved_usd = 0;  // the most that the work may spend; counted as spent until settled
+  bool operator==(const Lease&) const = default;
 };
 
 // Attempts at one piece of work that gave no result, such as a review that could not be posted.
@@ -46,6 +47,7 @@ struct Unfinished {
   int count = 0;
   Time at;              // when the last one started or, if it reported back, ended
   std::string problem;  // empty where the last one never reported back
+  bool operator==(const Unfinished&) const = default;
 };
 
 // Where a pull request was last seen, for the summary and the report.
@@ -61,6 +63,7 @@ struct PullStatus {
 struct PostedReview {
   std::int64_t id = 0;
   Time at;
+  bool operator==(const PostedReview&) const = default;
 };
 
 // The last commit that we published.
@@ -69,6 +72,7 @@ struct Published {
   Sha parent;  // a snapshot that still shows it is stale
   AgentName by;
   Time at;
+  bool operator==(const Published&) const = default;
 };
 
 // One pull request or issue. Number 0 holds the leases of work that has neither.
@@ -91,22 +95,26 @@ struct SubjectRecord {
   std::optional<PullStatus> status;  // nothing for an issue
   Time touched_at;
   WorkRecord work;
+  bool operator==(const SubjectRecord&) const = default;
 };
 
 struct Totals {
   double spent_usd = 0;
   int attempts = 0;
   int merged = 0;
+  bool operator==(const Totals&) const = default;
 };
 
 struct RepoRecord {
   std::map<int, SubjectRecord> subjects;
   Totals totals;
+  bool operator==(const RepoRecord&) const = default;
 };
 
 struct BuildSample {
   RepoName repo;  // empty where it is not known
   bool passed = false;
+  bool operator==(const BuildSample&) const = default;
 };
 
 struct PullSample {
@@ -114,6 +122,7 @@ struct PullSample {
   bool approved_at_first_review = false;
   std::optional<Seconds> time_to_ready;  // nothing where it was closed unmerged: the slowest
   int rework_rounds = 0;
+  bool operator==(const PullSample&) const = default;
 };
 
 // Each from 0 to 1.
@@ -122,6 +131,7 @@ struct ScoreTerms {
   double approval = 0.5;
   double speed = 0.5;
   double rework = 0.5;
+  bool operator==(const ScoreTerms&) const = default;
 };
 
 // One kind of error since the agent's last passing build, to show it on its trial.
@@ -129,6 +139,7 @@ struct BuildError {
   std::string signature;
   std::string text;  // as last seen
   int count = 0;
+  bool operator==(const BuildError&) const = default;
 };
 
 struct Breaker {
@@ -138,11 +149,13 @@ struct Breaker {
   bool stopped = false;
   std::vector<BuildError> errors;   // the most recent last
   std::vector<std::string> recent;  // the latest builds' signatures; empty for a pass or a nameless error
+  bool operator==(const Breaker&) const = default;
 };
 
 struct Outage {
   Time until;
   std::string reason;
+  bool operator==(const Outage&) const = default;
 };
 
 struct AgentRecord {
@@ -153,6 +166,7 @@ struct AgentRecord {
   std::optional<Outage> outage;
   int blockers_fixed = 0;  // of those that it raised as a reviewer
   int blockers_dismissed = 0;
+  bool operator==(const AgentRecord&) const = default;
 };
 
 enum class BreakerChange { opened, stopped, closed, reset };
@@ -165,6 +179,7 @@ struct BreakerEvent {
   AgentName agent;
   BreakerChange change = BreakerChange::opened;
   std::string error;
+  bool operator==(const BreakerEvent&) const = default;
 };
 
 struct Merge {
@@ -174,6 +189,7 @@ struct Merge {
   Time at;
   Seconds lead_time{};  // from assignment or opening
   double cost_usd = 0;
+  bool operator==(const Merge&) const = default;
 };
 
 // Short hashes of the latest facts' ids. Older facts are known by their time instead.
@@ -181,9 +197,11 @@ struct SeenFacts {
   struct Row {
     std::string hashes;
     Time newest;
+    bool operator==(const Row&) const = default;
   };
   std::vector<Row> rows;
   std::optional<Time> horizon;  // the newest fact whose hash was dropped
+  bool operator==(const SeenFacts&) const = default;
 };
 
 struct State {
@@ -196,7 +214,9 @@ struct State {
   std::string summary_day;  // of the last daily summary
   std::int64_t summary_issue = 0;
   int routed_issues = 0;
+  std::vector<Time> wakes;  // see core/wakes.hpp
   Outbox outbox;
+  bool operator==(const State&) const = default;
 };
 
 // An empty record where there is none.

@@ -45,6 +45,7 @@ struct WorkAttempt {
   std::string detail;                 // the agent's own summary, or why nothing was published
   std::vector<std::string> requests;  // ids of the writers' requests that it answers
   Sha commit;                         // set before the push, so that a repeat recognises it
+  bool operator==(const WorkAttempt&) const = default;
 };
 
 // One agent's share of an issue. It names a branch, which a pull request is matched by.
@@ -52,6 +53,7 @@ struct Assignment {
   AgentName agent;
   std::string branch;
   int pull = 0;  // 0 until it is open
+  bool operator==(const Assignment&) const = default;
 };
 
 // How an issue was routed. A writer's new label replaces it.
@@ -67,6 +69,7 @@ struct Task {
   int winner = 0;  // of two pull requests, the only one that may merge
 
   std::string model_for(const AgentName& agent) const { return models.contains(agent) ? models.at(agent) : ""; }
+  bool operator==(const Task&) const = default;
 };
 
 // Why writing stopped until a person answers. On a pull request it holds for one head.
@@ -74,6 +77,7 @@ struct Question {
   std::string text;
   Sha head;
   Time at;
+  bool operator==(const Question&) const = default;
 };
 
 struct WorkRecord {
@@ -84,6 +88,7 @@ struct WorkRecord {
   std::string asked;  // the key of the last comment that put a question
 
   bool empty() const { return !task && attempts.empty() && answered.empty() && !question && asked.empty(); }
+  bool operator==(const WorkRecord&) const = default;
 };
 
 }  // namespace cs

@@ -72,6 +72,22 @@ std::vector<OpenPull> open_pull_rows(const State& state) {
   return rows;
 }
 
+std::vector<OpenPull> waiting_on_people(const State& state) {
+  auto pulls = open_pull_rows(state);
+  std::erase_if(pulls, [](const OpenPull& pull) { return !waits_on_person(pull.status.phase); });
+  return pulls;
+}
+
+std::vector<Subject> stopped_issues(const State& state) {
+  std::vector<Subject> issues;
+  for (const auto& [repo, records] : state.repos) {
+    for (const auto& [number, record] : records.subjects) {
+      if (record.work.task && record.work.question) issues.push_back({repo, number});
+    }
+  }
+  return issues;
+}
+
 MergeStats merges_since(const State& state, Time since) {
   MergeStats stats;
   std::vector<Seconds> lead_times;

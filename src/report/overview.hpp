@@ -32,6 +32,10 @@ struct OpenPull {
 };
 // What waits on a person first, and in each phase the longest wait first.
 std::vector<OpenPull> open_pull_rows(const State& state);
+std::vector<OpenPull> waiting_on_people(const State& state);
+
+// The issues on which the agents have stopped with a question, before there is a pull request.
+std::vector<Subject> stopped_issues(const State& state);
 
 struct MergeStats {
   std::vector<Merge> merges;  // newest first

@@ -4,6 +4,7 @@
 
 #include "core/rework.hpp"
 #include "core/text.hpp"
+#include "report/overview.hpp"
 
 namespace cs::report {
 namespace {
@@ -176,8 +177,7 @@ std::vector<Notice> progress_of(const Pull& pull, const State& state, const Poli
         fmt::format("Commit {}: {}{}", commit, verdict_in_words(review), open_findings(review, false)));
   }
   if (const Ci ci = ci_of(pull); ci == Ci::passed || ci == Ci::failed) {
-    Time finished = pull.created_at;
-    for (const Check& check : pull.checks) finished = std::max(finished, check.finished_at.value_or(finished));
+    const Time finished = std::max(pull.created_at, ci_finished_at(pull).value_or(Time()));
     const std::string_view result = ci == Ci::passed ? "passed" : "failed";
     add(fmt::format("Build {}", result), fmt::format("{} {}", result, commit), finished,
         ci == Ci::passed ? NoticeLevel::info : NoticeLevel::warn,
@@ -193,17 +193,15 @@ std::vector<Notice> progress_of(const Pull& pull, const State& state, const Poli
 
 std::vector<Notice> issue_questions(const State& state, const Config& config, const std::string& server_url) {
   std::vector<Notice> questions;
-  for (const auto& [repo, record] : state.repos) {
-    for (const auto& [number, subject] : record.subjects) {
-      const WorkRecord& work = subject.work;
-      if (!work.task || !work.question || work.task->tier.value_or(config.notify.tier) == NoticeTier::silent) continue;
-      questions.push_back({.id = fmt::format("{}#{} question {}", repo, number, format_time(work.question->at)),
-                           .level = NoticeLevel::blocker,
-                           .at = work.question->at,
-                           .title = fmt::format("Needs you · issue {}#{}", repo_short_name(repo), number),
-                           .body = work.question->text,
-                           .url = fmt::format("{}/{}/issues/{}", server_url, repo, number)});
-    }
+  for (const Subject& issue : stopped_issues(state)) {
+    const WorkRecord& work = record_of(state, issue).work;
+    if (work.task->tier.value_or(config.notify.tier) == NoticeTier::silent) continue;
+    questions.push_back({.id = fmt::format("{} question {}", issue, format_time(work.question->at)),
+                         .level = NoticeLevel::blocker,
+                         .at = work.question->at,
+                         .title = fmt::format("Needs you · issue {}#{}", repo_short_name(issue.repo), issue.number),
+                         .body = work.question->text,
+                         .url = fmt::format("{}/{}/issues/{}", server_url, issue.repo, issue.number)});
   }
   return questions;
 }

@@ -106,8 +106,7 @@ std::string tiles(const Board& board) {
     return fmt::format(R"(<div class="tile"><small>{}</small><b>{}</b><small>{}</small></div>)", label, value, note);
   };
   const auto pulls = open_pull_rows(board.state);
-  const auto waiting =
-      std::ranges::count_if(pulls, [](const auto& pull) { return waits_on_person(pull.status.phase); });
+  const auto waiting = waiting_on_people(board.state).size();
   const auto totals = totals_since(board.state, board.now - days(tile_days - 1));
   const auto stats = merges_since(board.state, board.now - days(tile_days));
   return tile("Waiting on a person", std::to_string(waiting), fmt::format("of {} open", pulls.size())) +
@@ -143,9 +142,10 @@ std::string pulls(const Board& board) {
 
 std::string agent_panel(const Board& board, std::size_t index) {
   const auto& row = board.agents[index];
-  const auto term = [&](std::string_view name, int weight, double ScoreTerms::*member, const std::string& sample) {
-    return fmt::format(R"(<div class="term"><span>{}<small>{}% · {}</small></span>{}<b>{:.2f}</b></div>)", name, weight,
-                       sample, sparkline(history_of(board, index, member)), row.score.terms.*member);
+  const auto term = [&](std::string_view name, double ScoreTerms::*member, const std::string& sample) {
+    return fmt::format(R"(<div class="term"><span>{}<small>{}% · {}</small></span>{}<b>{:.2f}</b></div>)", name,
+                       score_weights.*member, sample, sparkline(history_of(board, index, member)),
+                       row.score.terms.*member);
   };
   const auto pulls = text::count(row.score.pulls, "pull request");
   const auto breaker =
@@ -157,10 +157,10 @@ std::string agent_panel(const Board& board, std::size_t index) {
       keyed(colour_class(index), row.name.str()), row.score.value, signed_change(row.over_week),
       row.breaker == BreakerState::closed ? "" : breaker,
       row.trouble ? fmt::format(R"(<p class="warn">{}</p>)", html(*row.trouble)) : "",
-      term("Builds pass", 40, &ScoreTerms::build,
+      term("Builds pass", &ScoreTerms::build,
            fmt::format("{} of {}", row.score.passed, text::count(row.score.builds, "build"))),
-      term("Approved first time", 30, &ScoreTerms::approval, pulls), term("Speed", 20, &ScoreTerms::speed, pulls),
-      term("Little rework", 10, &ScoreTerms::rework, pulls));
+      term("Approved first time", &ScoreTerms::approval, pulls), term("Speed", &ScoreTerms::speed, pulls),
+      term("Little rework", &ScoreTerms::rework, pulls));
 }
 
 std::string scores(const Board& board) {

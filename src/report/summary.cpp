@@ -24,12 +24,6 @@ std::string summary_list(std::vector<std::string> items, std::size_t most) {
   return list;
 }
 
-std::vector<OpenPull> waiting_on_people(const State& state) {
-  auto pulls = open_pull_rows(state);
-  std::erase_if(pulls, [](const OpenPull& pull) { return !waits_on_person(pull.status.phase); });
-  return pulls;
-}
-
 std::string merges_sentence(const MergeStats& stats) {
   if (!stats.median_lead_time) return "Nothing merged in the last 24 hours.";
   return fmt::format("{} merged in the last 24 hours. Median lead time {}; {} each on average.",
@@ -51,12 +45,9 @@ std::string waiting_section(const State& state, Time now) {
                                 phase_label(status.phase), format_duration(std::max(Seconds(0), now - status.since)),
                                 markdown::escape(text::clip(status.reason, 300))));
   }
-  for (const auto& [repo, record] : state.repos) {
-    for (const auto& [number, issue] : record.subjects) {
-      if (issue.status || !issue.work.question) continue;
-      items.push_back(fmt::format("{}<br>**Work on this issue stopped.** {}", Subject{repo, number},
-                                  markdown::escape(text::clip(issue.work.question->text, 300))));
-    }
+  for (const auto& issue : stopped_issues(state)) {
+    items.push_back(fmt::format("{}<br>**Work on this issue stopped.** {}", issue,
+                                markdown::escape(text::clip(record_of(state, issue).work.question->text, 300))));
   }
   return items.empty() ? "Nothing.\n" : summary_list(items, summary_items);
 }
@@ -111,6 +102,8 @@ std::string summary_text(const State& state, const Config& config, Time now) {
   for (const auto& [subject, status] : waiting_on_people(state)) {
     items.push_back(fmt::format("{} {} ({})", subject, status.title, text::lower(phase_label(status.phase))));
   }
+  for (const auto& issue : stopped_issues(state))
+    items.push_back(fmt::format("{} (work on this issue stopped)", issue));
   return fmt::format("{}\n{}\n{}\n{}\n\n{}",
                      items.empty() ? "Nothing waits on you." : "Waiting on you:", summary_list(items, phone_items),
                      merges_sentence(merges_since(state, now - summary_period)), spend_sentence(state, config, now),

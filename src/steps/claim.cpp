@@ -7,6 +7,9 @@
 #include "core/text.hpp"
 #include "github/issues.hpp"
 #include "steps/feedback.hpp"
+#include "steps/observe.hpp"
+#include "steps/record_facts.hpp"
+#include "steps/review_pull.hpp"
 #include "steps/writing/orders.hpp"
 #include "store/state_store.hpp"
 #include "sys/clock.hpp"
@@ -71,6 +74,7 @@ Claimed claim_rework(Session& session, const Pull& pull) {
   auto wanted = job_claim(session, claim_for(pull, seen, LeaseKind::rework));
   std::optional<Lease> lease;
   std::string reason;
+  std::optional<Time> resumes_at;
   session.store().update(fmt::format("Claim the rework of {}", pull.subject), [&](State& state) {
     lease.reset();
     const auto now = sys::now();
@@ -80,6 +84,7 @@ Claimed claim_rework(Session& session, const Pull& pull) {
     const auto order = reworkers_in_order(writers.able, authors, state);
     const auto choice = first_free_writer(order, state, now);
     if (!choice.passed_over.empty()) reason += " " + choice.passed_over;
+    resumes_at = choice.resumes_at;
     if (choice.agent.empty()) return;
 
     wanted.agent = choice.agent;
@@ -88,7 +93,7 @@ Claimed claim_rework(Session& session, const Pull& pull) {
     lease = claimed.lease;
     reason = lease ? fmt::format("{} {} reworks it.", reason, choice.agent) : claimed.refusal.reason;
   });
-  if (!lease || session.dry_run()) return {{}, reason};
+  if (!lease || session.dry_run()) return {{}, reason, resumes_at};
   const auto origin = origin_of(pull, seen);
   const Brief brief{{pull.head}, rework_prompt(context, feedback), origin ? origin->task->model_for(lease->agent) : ""};
   return {{issue_order(session, pull.subject, *lease, {lease->agent}, brief)}, reason};
@@ -112,6 +117,17 @@ Claimed claim_review(Session& session, const Pull& pull, const ReviewRequest& re
   std::vector<AgentName> reviewers;
   for (const auto& run : plan.outline.reviewers) reviewers.push_back(run.agent);
   return {{issue_order(session, pull.subject, *claimed.lease, reviewers, brief)}, reason};
+}
+
+Claimed claim_pull(Session& session, const Subject& subject) {
+  const auto pull = observe(session, subject);
+  record_facts(session, {&pull, 1});
+  if (decide_now(session, pull).action != Action::review) return claim_rework(session, pull);
+  const auto request = review_request_for(session, pull);
+  const auto plan = plan_review(session.config(), request);
+  if (plan.refusal) return {{}, *plan.refusal};
+  if (plan.needs_cli) return claim_review(session, pull, request, plan);
+  return {{}, fmt::format("Its review comes first: run `countersign review --pr {}`.", subject.number)};
 }
 
 }  // namespace cs::steps

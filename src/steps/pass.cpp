@@ -2,6 +2,7 @@
 
 #include "core/facts.hpp"
 #include "core/text.hpp"
+#include "core/wakes.hpp"
 #include "github/merging.hpp"
 #include "github/repository.hpp"
 #include "github/reviews.hpp"
@@ -12,6 +13,7 @@
 #include "steps/post_review.hpp"
 #include "steps/question.hpp"
 #include "steps/record_facts.hpp"
+#include "steps/wake.hpp"
 #include "store/state_store.hpp"
 #include "sys/clock.hpp"
 #include "sys/console.hpp"
@@ -23,6 +25,8 @@ namespace {
 // Enough for a push during the review, the second review and a merge, with slow reads between them.
 constexpr int max_turns = 10;
 constexpr int max_stale_looks = 4;
+// The orders become a matrix, which Actions refuses whole past 256 jobs.
+constexpr std::size_t max_orders = 250;
 
 }  // namespace
 
@@ -33,6 +37,8 @@ Pull Pass::look(const Subject& subject) {
   if (options_.adjust) options_.adjust(pull);
   return pull;
 }
+
+bool Pass::has_room() const { return report_.orders.size() < max_orders; }
 
 void Pass::keep(const std::vector<WorkOrder>& orders) {
   report_.orders.insert(report_.orders.end(), orders.begin(), orders.end());
@@ -50,7 +56,7 @@ Standing Pass::advance(const Subject& subject, const std::optional<Sha>& expecte
     const auto decision = decide_now(session_, pull);
     mirror(pull, decision);
     if (decision.action == Action::observe_again) ++stale_looks;
-    if (turn == max_turns || stale_looks > max_stale_looks) {
+    if ((turn == max_turns && decision.action != Action::none) || stale_looks > max_stale_looks) {
       note_failure(fmt::format("{} did not come to rest. {}", subject, decision.reason));
       return rest(std::move(pull), decision);
     }
@@ -67,21 +73,27 @@ Standing Pass::advance(const Subject& subject, const std::optional<Sha>& expecte
 void Pass::advance_all(const std::vector<Pull>& pulls) {
   record_facts(session_, pulls);
   const auto state = session_.store().read();
-  std::vector<Decision> decisions;
-  decisions.reserve(pulls.size());
-  for (const auto& pull : pulls)
-    decisions.push_back(decide(pull, state, session_.policy(pull.subject.repo), sys::now()));
-  for (std::size_t i = 0; i < pulls.size(); ++i) {
-    try {
-      if (decisions[i].action != Action::none) {
-        advance(pulls[i].subject);
-      } else {
-        mirror(pulls[i], decisions[i]);
-        rest(pulls[i], decisions[i]);
-      }
-    } catch (const Error& error) {
-      note_failure(fmt::format("{}: {}", pulls[i].subject, error.what()));
+  std::vector<Subject> due;
+  for (const auto& pull : pulls) {
+    const auto decision = decide(pull, state, session_.policy(pull.subject.repo), sys::now());
+    if (decision.action != Action::none) {
+      due.push_back(pull.subject);
+      continue;
     }
+    on_its_own(pull.subject, [&] {
+      mirror(pull, decision);
+      rest(pull, decision);
+    });
+  }
+  // Last, since reviews take minutes, by when the other snapshots would be old.
+  for (const auto& subject : due) on_its_own(subject, [&] { advance(subject); });
+}
+
+void Pass::on_its_own(const Subject& subject, const std::function<void()>& step) {
+  try {
+    step();
+  } catch (const Error& error) {
+    note_failure(fmt::format("{}: {}", subject, error.what()));
   }
 }
 
@@ -91,9 +103,8 @@ void Pass::mirror(const Pull& pull, const Decision& decision) {
   auto& client = session_.github();
   if (pull.auto_merge_armed && decision.action != Action::merge) github::disarm_auto_merge(client, pull);
   if (decision.phase == Phase::working) return;
-  const auto* receipt = current_receipt(pull, session_.policy(pull.subject.repo));
-  if (receipt != nullptr && decision.cause != Cause::independence && decision.action != Action::review) {
-    follow_receipt(client, pull, *receipt);
+  if (decision.verdict_stands) {
+    follow_receipt(client, pull, *current_receipt(pull, session_.policy(pull.subject.repo)));
   } else if (pull.our_status == CheckResult::passed) {
     github::set_status(client, pull, CheckResult::pending, decision.reason);
   }
@@ -110,7 +121,7 @@ std::optional<Decision> Pass::act(const Pull& pull, const Decision& decision) {
 
 std::optional<Decision> Pass::review(const Pull& pull, const Decision& decision) {
   const auto change = fmt::format("{} {} {}", pull.subject, pull.head, pull.base_ref);
-  if (!options_.may_review || !reviewed_.insert(change).second) return decision;
+  if (!options_.may_review || !has_room() || !reviewed_.insert(change).second) return decision;
   auto outcome = review_pull(session_, pull, options_.review);
   keep(outcome.orders);
   if (!outcome.review) return outcome.instead;
@@ -149,7 +160,8 @@ Decision Pass::rework(const Pull& pull, const Decision& decision) {
   keep(claimed.orders);
   if (!claimed.orders.empty()) return {Phase::rework, claimed.reason};
   const auto now = decide_now(session_, pull);
-  return now.action == Action::rework ? Decision{Phase::paused, claimed.reason} : now;
+  if (now.action != Action::rework) return now;
+  return {.phase = Phase::paused, .reason = claimed.reason, .resumes_at = claimed.resumes_at};
 }
 
 // For a refusal that only acting could show, which the summary could not otherwise know of.
@@ -165,6 +177,7 @@ Standing Pass::rest(Pull pull, Decision decision) {
     follow_pair(session_, pull, decision);
     ask_after_rework(session_, pull, decision);
   }
+  resumes_at_ = sooner(resumes_at_, decision.resumes_at);
   report_.pulls.push_back({std::move(pull), std::move(decision)});
   return report_.pulls.back();
 }
@@ -174,13 +187,14 @@ void Pass::route(const Subject& issue) {
   const auto claimed = route_issue(session_, issue);
   keep(claimed.orders);
   note(claimed.reason);
+  resumes_at_ = sooner(resumes_at_, claimed.resumes_at);
 }
 
 void Pass::route_waiting() {
   if (!may_claim_writing()) return;
-  const auto claimed = route_waiting_issues(session_, session_.served());
-  keep(claimed.orders);
-  if (!claimed.reason.empty()) note(claimed.reason);
+  for (const auto& issue : waiting_issues(session_)) {
+    if (has_room()) on_its_own(issue, [&] { route(issue); });
+  }
 }
 
 PassReport Pass::run(const std::function<void(Pass&)>& steps) {
@@ -191,6 +205,7 @@ PassReport Pass::run(const std::function<void(Pass&)>& steps) {
     throw;
   }
   hand_over(report_.orders);
+  if (resumes_at_) request_wake(session_, *resumes_at_);
   announce(session_, report_.pulls);
   return std::move(report_);
 }

@@ -47,11 +47,13 @@ class Pass {
   void note(std::string line) { report_.notes.push_back(std::move(line)); }
   void note_failure(std::string line) { report_.failures.push_back(std::move(line)); }
 
-  // Runs `steps` and sends the notices. Claimed work is handed over even where `steps` throws.
+  // Runs `steps`, plans a wake and sends the notices. Claimed work is handed over even where `steps` throws.
   PassReport run(const std::function<void(Pass&)>& steps);
 
  private:
-  bool may_claim_writing() const { return options_.may_write && session_.run(); }
+  bool has_room() const;  // for more orders
+  bool may_claim_writing() const { return options_.may_write && session_.run() && has_room(); }
+  void on_its_own(const Subject& subject, const std::function<void()>& step);  // its failure stops no other
   Pull look(const Subject& subject);
   void keep(const std::vector<WorkOrder>& orders);
   void mirror(const Pull& pull, const Decision& decision);
@@ -66,6 +68,7 @@ class Pass {
   Session& session_;
   PassOptions options_;
   PassReport report_;
+  std::optional<Time> resumes_at_;     // when the first of its waits ends
   std::set<std::string> reviewed_;     // each head is tried once in a pass
   std::set<std::string> merged_into_;  // one merge for each base
   std::set<std::string> passed_on_;    // bases whose next merge was left to a new run

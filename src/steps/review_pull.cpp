@@ -100,13 +100,13 @@ ReviewOutcome review_pull(Session& session, const Pull& pull, const ReviewOption
   }
   if (plan.needs_cli && !plan.refusal && sys::in_actions()) {
     auto claimed = claim_review(session, pull, request, plan);
-    const auto phase = claimed.orders.empty() ? Phase::paused : Phase::working;
-    return {.orders = std::move(claimed.orders), .instead = {phase, claimed.reason}};
+    if (claimed.orders.empty()) return {.instead = decide_now(session, pull)};
+    return {.orders = std::move(claimed.orders), .instead = {Phase::working, claimed.reason}};
   }
 
   const bool free = plan.refusal || plan.questions == 0;
   const auto claimed = take_review_lease(session, pull, free ? nullptr : &plan, options.by_hand);
-  if (!claimed.lease) return {.instead = {claimed.refusal.phase, claimed.refusal.reason}};
+  if (!claimed.lease) return {.instead = claimed.refusal};
   if (!free) plan.max_cost = std::min(plan.max_cost, claimed.lease->reserved_usd);
 
   ReviewOutcome outcome;
@@ -119,12 +119,17 @@ ReviewOutcome review_pull(Session& session, const Pull& pull, const ReviewOption
                    }
                  }});
   sys::add_step_summary(review_markdown(pull, *outcome.review));
-  outcome.receipt = post_reviewed(session, pull, *claimed.lease, *outcome.review);
+  outcome.receipt = post_reviewed(session, pull, *claimed.lease, *outcome.review, plan.refusal.has_value());
   return outcome;
 }
 
-std::optional<Receipt> post_reviewed(Session& session, const Pull& pull, const Lease& lease, const Review& review) {
-  Settlement settlement{.spent_usd = review.usage.cost_usd};
+std::optional<Receipt> post_reviewed(Session& session, const Pull& pull, const Lease& lease, const Review& review,
+                                     bool refused) {
+  const auto misconfigured = [](const ReviewerRun& run) {
+    return run.failure && run.failure->kind == FailureKind::misconfigured;
+  };
+  Settlement settlement{.spent_usd = review.usage.cost_usd,
+                        .lasting = refused || std::ranges::any_of(review.reviewers, misconfigured)};
   if (review.verdict == Verdict::incomplete) settlement.problem = text::join(review.notes, " ");
   const auto settle_lease = [&](State& state) {
     settle(state, pull.subject, lease.id, settlement, sys::now());

@@ -31,8 +31,9 @@ struct ReviewOutcome {
 ReviewOutcome review_pull(Session& session, const Pull& pull, const ReviewOptions& options = {});
 
 // Posts the review unless the lease is lost or the pull request has moved on, and settles the lease
-// either way with the review's cost.
-std::optional<Receipt> post_reviewed(Session& session, const Pull& pull, const Lease& lease, const Review& review);
+// either way with the review's cost. One that its plan `refused` is not tried again unasked.
+std::optional<Receipt> post_reviewed(Session& session, const Pull& pull, const Lease& lease, const Review& review,
+                                     bool refused = false);
 
 // Posts the current receipt again with writers' dismissals applied. No model is called.
 // Nothing where another step is at work on the pull request.

@@ -79,26 +79,6 @@ Claimed tell_issue(Session& session, const Subject& issue, Claimed claimed, bool
   return claimed;
 }
 
-void queue_issue_question(State& state, const Issue& issue, NoticeTier tier) {
-  const auto& question = record_of(state, issue.subject).work.question;
-  if (!question || tier == NoticeTier::silent) return;
-  queue_notice(state.outbox,
-               {.id = fmt::format("question {} {}", issue.subject, format_time(question->at)),
-                .level = NoticeLevel::warn,
-                .at = question->at,
-                .title = fmt::format("{} needs you: {}", issue.subject, issue.title),
-                .body = question->text,
-                .url = issue.url},
-               sys::now());
-}
-
-bool is_settled(const SubjectRecord& record) {
-  const auto& task = record.work.task;
-  const auto has_pull = [](const Assignment& share) { return share.pull != 0; };
-  if (!task) return false;
-  return std::ranges::count_if(task->assignments, has_pull) + (record.work.question ? 1 : 0) >= (task->dual ? 2 : 1);
-}
-
 }  // namespace
 
 Claimed route_issue(Session& session, const Subject& subject) {
@@ -132,12 +112,10 @@ Claimed route_issue(Session& session, const Subject& subject) {
   sys::together({[&] { input.branches = observe_branches(session, subject, request->task.labelled_at); },
                  [&] { context = project_context(session, subject.repo); }});
   Routed routed;
-  session.store().update(fmt::format("Route {}", subject), [&](State& state) {
-    routed = route(state, input, config, sys::now());
-    queue_issue_question(state, issue, request->task.tier.value_or(config.notify.tier));
-  });
+  session.store().update(fmt::format("Route {}", subject),
+                         [&](State& state) { routed = route(state, input, config, sys::now()); });
 
-  Claimed claimed{{}, routed.reason};
+  Claimed claimed{{}, routed.reason, routed.resumes_at};
   if (session.dry_run()) return tell_issue(session, subject, claimed, routed.stuck);
   for (const auto& attempt : routed.pushed) {
     const int number = open_issue_pull(session, issue, attempt, std::nullopt);
@@ -163,33 +141,26 @@ Claimed route_issue(Session& session, const Subject& subject) {
   return tell_issue(session, subject, std::move(claimed), routed.stuck);
 }
 
-Claimed route_waiting_issues(Session& session, const std::vector<RepoName>& repos) {
+std::vector<Subject> waiting_issues(Session& session) {
   if (!session.github().pushes_start_ci()) return {};
-  auto issues = github::open_issues_with(session.github(), repos, routing_labels(session.config()));
+  const auto listed = github::open_issues_with(session.github(), session.served(), routing_labels(session.config()));
   const auto state = session.store().read();
-  std::erase_if(issues, [&](const github::ListedIssue& issue) {
+  std::vector<Subject> labelled;
+  std::vector<Subject> waiting;
+  for (const auto& issue : listed) {
+    labelled.push_back(issue.subject);
     const auto& record = record_of(state, issue.subject);
-    return is_settled(record) && issue.updated_at < record.touched_at;
-  });
-  std::stable_partition(issues.begin(), issues.end(), [&](const github::ListedIssue& issue) {
-    const auto& record = record_of(state, issue.subject);
+    if (!is_settled(record) || issue.updated_at >= record.touched_at) waiting.push_back(issue.subject);
+  }
+  session.store().update("Drop the questions on closed issues",
+                         [&](State& latest) { drop_moot_questions(latest, labelled); });
+
+  std::stable_partition(waiting.begin(), waiting.end(), [&](const Subject& issue) {
+    const auto& record = record_of(state, issue);
     return record.work.task && !is_settled(record);
   });
-  issues.resize(std::min(issues.size(), issues_in_one_pass));
-
-  Claimed all;
-  std::vector<std::string> reasons;
-  for (const auto& issue : issues) {
-    try {
-      const auto one = route_issue(session, issue.subject);
-      all.orders.insert(all.orders.end(), one.orders.begin(), one.orders.end());
-      reasons.push_back(one.reason);
-    } catch (const Error& error) {
-      reasons.push_back(fmt::format("{}: {}", issue.subject, error.what()));
-    }
-  }
-  all.reason = text::join(reasons, "\n");
-  return all;
+  waiting.resize(std::min(waiting.size(), issues_in_one_pass));
+  return waiting;
 }
 
 }  // namespace cs::steps

@@ -6,6 +6,7 @@
 #include "steps/observe.hpp"
 #include "steps/phone_events.hpp"
 #include "steps/summary.hpp"
+#include "steps/wake.hpp"
 
 namespace cs::steps {
 namespace {
@@ -56,6 +57,7 @@ void take_step(Session& session, Pass& pass, const Event& event, const json::Vie
     case StepKind::telegram:
       return follow_up(pass, on_telegram_dispatch(session, payload["client_payload"]));
     case StepKind::reconcile:
+      if (payload["client_payload"]["wait"].boolean_or(false)) sleep_until_wake(session);
       return reconcile(session, pass);
     case StepKind::daily:
       reconcile(session, pass);

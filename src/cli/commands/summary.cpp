@@ -13,8 +13,7 @@ namespace {
 json::Value summary_as_json(const steps::SummaryResult& result, const State& state, const Config& config) {
   const auto now = sys::now();
   auto waiting = json::array();
-  for (const auto& [subject, status] : report::open_pull_rows(state)) {
-    if (!waits_on_person(status.phase)) continue;
+  for (const auto& [subject, status] : report::waiting_on_people(state)) {
     waiting.push(json::object({{"repo", subject.repo},
                                {"pr", subject.number},
                                {"phase", status.phase},

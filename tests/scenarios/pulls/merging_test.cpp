@@ -103,6 +103,15 @@ TEST_CASE("a change of base voids the approval and its status") {
   CHECK(story.pull().reviews.size() == 2);
 }
 
+TEST_CASE("a review that turns out to be the author's own loses its status, whatever else holds it up") {
+  Story story;
+  story.configure("[review]\nreviewers = ['claude']\n");
+  story.approve_and_pass();
+  story.repo.label(story.number, "agent:claude");
+  CHECK(story.phase_after(story.repo.comment(story.number, "/hold")) == "ignored");
+  CHECK(story.status() == "pending");
+}
+
 TEST_CASE("a merge whose reply is lost is confirmed, and a refused one gives GitHub's reason") {
   Story story;
   story.approve_and_pass();
@@ -147,6 +156,7 @@ TEST_CASE("a merge queue is joined, and its commit gets our status") {
   auto event = story.opened;
   event.name = "merge_group";
   event.payload = {{"action", "checks_requested"}, {"merge_group", {{"head_ref", "refs/heads/" + branch}}}};
+  story.pull().unknown_mergeable = 10;  // as after a merge ahead of it in the queue
   story.step(event).expect();
   CHECK(story.repo.status(queued).value_or(standin::gh::Status{}).state == "success");
 }

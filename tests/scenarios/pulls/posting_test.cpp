@@ -150,6 +150,7 @@ TEST_CASE("a review past the cost cap is refused in the open, with no call") {
   CHECK(story.models.calls().empty());
   CHECK(rig::contains(story.pull().reviews.at(0).body, "max_cost"));
   CHECK(story.status() != "success");
+  CHECK(story.explain()["phase"] == "needs-person");
 }
 
 TEST_CASE("a pull request cannot set its own configuration") {

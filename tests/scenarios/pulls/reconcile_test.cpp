@@ -1,3 +1,5 @@
+#include <fmt/chrono.h>
+
 #include "story.hpp"
 
 TEST_CASE("reconcile makes up for dropped events") {
@@ -39,6 +41,25 @@ TEST_CASE("one pull request's failure stops no other") {
   story.github.server.inject(request_to("POST", "/pulls/1/reviews"), {.status = 403}, standin::Server::always);
   CHECK(story.run({"reconcile"}).expect(3).says("acme/shop#1"));
   CHECK(story.repo.pull(second.number).reviews.size() == 1);
+}
+
+TEST_CASE("a review that an outage stopped is taken up by one run that waits for its end") {
+  Story story({.labels = {merge_label}});
+  story.repo.pass_ci(story.number);
+  story.models.script("codex", "", {reply::raw(401, "{}")});
+  story.step(story.opened).expect(3);
+  story.step(story.opened).expect();
+  REQUIRE(story.github.server.count(request_to("POST", "/dispatches")) == 1);
+  CHECK(story.state()["wakes"] == rig::Json::array({story.state()["agents"]["codex"]["outage"]["until"]}));
+
+  story.models.script("codex", "", {reply::answer()});
+  story.edit_state([](rig::Json& state) {
+    const auto soon = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr) + 3));
+    state["wakes"][0] = state["agents"]["codex"]["outage"]["until"] = soon;
+    state["repos"]["acme/shop"]["subjects"]["1"]["unfinished"][0]["at"] = "2020-01-01T00:00:00Z";
+  });
+  story.step(story.github.last_event("repository_dispatch")).expect();
+  CHECK(story.pull().merged());
 }
 
 TEST_CASE("a hub serves only the repositories that it lists, and takes no payload on trust") {

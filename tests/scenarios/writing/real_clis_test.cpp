@@ -88,7 +88,12 @@ TEST_CASE("planted hooks, MCP servers and settings do not run, and no token is i
 
 TEST_CASE("a CLI reviewer runs in the work job, and publish posts its review") {
   Workshop shop("[agents.claude]\nhttp = false", Workshop::Agents::real_clis);
-  auto order = shop.claim_one(shop.repo.open_pull());
+  const auto opened = shop.repo.open_pull();
+  // A second delivery takes the lease just ahead of the first.
+  std::vector<Order> orders;
+  shop.github.server.once_before(request_to("POST", "git-receive-pack"), [&] { orders = shop.claim(opened); });
+  CHECK(shop.step(opened).expect().outputs.at("phase") == "working");
+  auto& order = orders.at(0);
   CHECK(order.order["kind"] == "review");
   CHECK(shop.models.calls().empty());
   order.work().expect();

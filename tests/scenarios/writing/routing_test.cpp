@@ -1,3 +1,4 @@
+#include "standin/telegram/telegram.hpp"
 #include "workshop.hpp"
 
 TEST_CASE("only a writer's label starts work, and only once") {
@@ -124,6 +125,20 @@ TEST_CASE("an agent that changes nothing is not asked again, and its reason is s
   CHECK(shop.orders_carried_out == 1);
   CHECK(contains(shop.comments(1), "claude changed nothing: Which tax rate?"));
   CHECK_FALSE(contains(shop.comments(1), "@everyone"));
+}
+
+TEST_CASE("an issue's question is sent once, and leaves the summary when the issue is closed") {
+  Workshop shop;
+  standin::Telegram telegram;
+  shop.use(telegram);
+  shop.writes("claude", {"echo 'Which tax rate?'"});
+  shop.labelled_issue();
+  shop.settle();
+  CHECK(telegram.server.count(request_to("POST", "sendMessage", "Which tax rate?")) == 1);
+  CHECK(shop.run({"summary", "--dry-run"}).expect().says("Which tax rate?"));
+  shop.repo.close(1);
+  shop.claim(shop.repo.workflow_dispatch());
+  CHECK_FALSE(shop.run({"summary", "--dry-run"}).expect().says("Which tax rate?"));
 }
 
 TEST_CASE("claim, work and publish run by hand") {

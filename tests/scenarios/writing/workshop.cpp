@@ -17,6 +17,7 @@ bool starts_a_job(const standin::gh::Event& event) {
   if (event.name == "issues") return field("/action") == "labeled" && field("/label/name") != merge_label;
   if (event.name == "issue_comment" || event.name == "pull_request_review")
     return field("/sender/login") != "automation";
+  if (event.payload.value(Json::json_pointer("/client_payload/wait"), false)) return false;  // it would really wait
   return event.name == "pull_request" || event.name == "repository_dispatch";
 }
 

@@ -122,9 +122,11 @@ TEST_CASE_METHOD(Bench, "/review buys one more review, also within the second of
 
 TEST_CASE_METHOD(Bench, "an older approval does not merge while a requested review is owed") {
   make_ready();
+  CHECK(decision().verdict_stands);
   say(CommandKind::review);
   attempt({.problem = "codex timed out"});
   CHECK(phase() == Phase::waiting);
+  CHECK_FALSE(decision().verdict_stands);
 }
 
 TEST_CASE_METHOD(Bench, "a dismissal settles a dispute once it is in a receipt") {
@@ -272,6 +274,7 @@ TEST_CASE_METHOD(Bench, "authors come from our record, then the branch, then a l
     return authors_of(pull, state, config);
   };
   CHECK(authors("feature/12-codex", {"agent:claude"}) == std::vector{codex});
+  CHECK(authors("cart", {"agent: codex"}) == std::vector{codex});
   CHECK(authors("cart", {"agent-claude"}) == std::vector{claude});
   for (const auto* branch : {"claude", "fix/claude", "fix/-claude", "fix/3-claude-docs", "fix/3-not-claude", "fix/3"}) {
     CHECK(authors(branch, {"claude", "agent:claude2"}).empty());

@@ -1,4 +1,5 @@
 #include "bench.hpp"
+#include "core/wakes.hpp"
 
 namespace bench {
 
@@ -36,9 +37,13 @@ TEST_CASE_METHOD(Bench, "attempts that give no result back off and end with a pe
   CHECK(phase() == Phase::waiting);
   now += 1min;
   attempt(unposted);
-  now += 9min;
+  CHECK(decision().resumes_at == now + 30min);
+  now += 29min;
   CHECK(phase() == Phase::waiting);
   now += 1min;
+  attempt(unposted);
+  CHECK(decision().resumes_at == now + 3h);
+  now += 3h;
   attempt(unposted);
   now += 48h;
   CHECK(decision().cause == Cause::unfinished);
@@ -53,6 +58,46 @@ TEST_CASE_METHOD(Bench, "attempts that give no result back off and end with a pe
     push();
     CHECK(phase() == Phase::review);
   }
+}
+
+TEST_CASE_METHOD(Bench, "a problem that another attempt would meet again goes to a person at once") {
+  attempt({.problem = "it would cost too much", .lasting = true});
+  CHECK(decision().cause == Cause::unfinished);
+  CHECK_FALSE(decision().resumes_at);
+}
+
+TEST_CASE_METHOD(Bench, "a pause says when time alone will end it") {
+  SECTION("a back-off and an outage") {
+    attempt({.problem = "overloaded"});
+    mark_unavailable(state, codex, "overloaded", now);
+    CHECK(decision().resumes_at == now + 10min);
+  }
+  SECTION("the first writer to come back") {
+    review({blocker("a1")});
+    ci({CheckResult::passed});
+    for (int i = 0; i < 3; ++i) build(false);
+    mark_unavailable(state, codex, "overloaded", now);
+    CHECK(decision().resumes_at == now + 10min);
+  }
+  SECTION("a day's budget that running jobs hold, and then one that they have spent") {
+    config.budget.per_day = 5;
+    const Claim other{.id = "other", .subject = {shop, 8}, .limit_usd = 5};
+    REQUIRE(claim(state, other, config.budget, now).lease);
+    CHECK(phase() == Phase::waiting);
+    CHECK(decision().resumes_at == now + 15min);
+    settle(state, other.subject, other.id, {.spent_usd = 5}, now);
+    CHECK(phase() == Phase::paused);
+    CHECK(decision().resumes_at == noon + 12h);
+  }
+}
+
+TEST_CASE_METHOD(Bench, "a run waits only for a short pause, one at a time, four times in a day") {
+  CHECK_FALSE(plan_wake(state, now + 31min, now));
+  int wakes = 0;
+  for (; now < noon + 24h; now += 1min) wakes += plan_wake(state, now + 30min, now) ? 1 : 0;
+  CHECK(wakes == 4);
+  CHECK(state.wakes == std::vector<Time>{noon + 30min, noon + 60min, noon + 90min, noon + 120min});
+  CHECK(plan_wake(state, now + 31min, now + 30min));
 }
 
 TEST_CASE_METHOD(Bench, "each /rework buys one attempt past the back-off") {

@@ -76,6 +76,7 @@ TEST_CASE("with every breaker open an issue waits, with the reason") {
   const auto routed = desk.route_issue(1);
   CHECK(routed.started.empty());
   CHECK(routed.stuck);
+  CHECK(routed.resumes_at == desk.now + desk.config.breaker.cooldown);
   CHECK(text::contains(routed.reason, "codex"));
 }
 
@@ -90,6 +91,13 @@ TEST_CASE("jobs that never report back are counted, so that they end") {
   REQUIRE(work.question);
   const auto stored = work_json(work).dump();
   CHECK(work_json(read_work(json::Document(stored, "state").root())).dump() == stored);
+}
+
+TEST_CASE("jobs that never report back end in a question also where the cap allows more") {
+  Desk desk("[work]\nmax_rounds = 9");
+  desk.config.budget.per_pr = 1000;
+  for (int day = 0; day < 5; ++day, desk.now += std::chrono::hours(24)) desk.route_issue(1);
+  CHECK(record_of(desk.state, Subject{RepoName("acme/shop"), 1}).work.question);
 }
 
 TEST_CASE("the first rule that holds decides") {
