@@ -49,6 +49,11 @@ std::optional<RepoName> Arguments::repo() const {
   return given ? std::optional(parse_repo(*given)) : std::nullopt;
 }
 
+std::optional<RepoName> Arguments::product() const {
+  const auto given = text("product");
+  return given ? std::optional(parse_repo(*given)) : std::nullopt;
+}
+
 void Arguments::print(std::string_view as_text, const json::Value& as_json) const {
   if (json()) return sys::print_json(as_json.pretty());
   sys::print(as_text);

@@ -34,6 +34,7 @@ struct Arguments {
   std::optional<int> positive(const std::string& name) const;    // "7" or "#7"
   std::optional<double> dollars(const std::string& name) const;  // "2.50" or "$2.50"
   std::optional<RepoName> repo() const;                          // --repo
+  std::optional<RepoName> product() const;                       // --product
   template <Named E>
   std::optional<E> choice(const std::string& name) const {
     const auto given = text(name);
@@ -65,6 +66,10 @@ std::vector<Option> all_options(const CommandSpec& command);
 
 inline Option repo_option() {
   return {"repo", "OWNER/NAME", "The repository (default: GITHUB_REPOSITORY, else origin)"};
+}
+
+inline Option product_option() {
+  return {"product", "OWNER/NAME", "With a hub: the repository that the number belongs to"};
 }
 
 Exit run(int argc, const char* const* argv);

@@ -99,7 +99,7 @@ Exit dispatch(Words words) {
   for (const auto& command : table) {
     if (command.name == word(0)) return run_command(command, words);
     if (command.name == two_words) return run_command(command, words.subspan(1));
-    if (asks_help(word(0)) && command.name == word(1)) {
+    if (asks_help(word(0)) && text::is_one_of(command.name, {word(1), word(1) + " " + word(2)})) {
       sys::print(help(command));
       return Exit::done;
     }

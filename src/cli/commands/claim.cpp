@@ -1,35 +1,20 @@
 #include "steps/claim.hpp"
 
 #include "cli/command.hpp"
-#include "steps/observe.hpp"
-#include "steps/record_facts.hpp"
-#include "steps/review_pull.hpp"
 #include "sys/env.hpp"
 
 namespace cs::cli {
 namespace {
-
-steps::Claimed claim_on_pull(steps::Session& session, const Subject& subject) {
-  const auto pull = steps::observe(session, subject);
-  steps::record_facts(session, {&pull, 1});
-  if (steps::decide_now(session, pull).action != Action::review) return steps::claim_rework(session, pull);
-  const auto request = steps::review_request_for(session, pull);
-  const auto plan = steps::plan_review(session.config(), request);
-  if (plan.refusal) return {{}, *plan.refusal};
-  if (plan.needs_cli) return steps::claim_review(session, pull, request, plan);
-  return {{}, fmt::format("Its review comes first: run `countersign review --pr {}`.", subject.number)};
-}
 
 Exit run_claim(const Arguments& arguments) {
   const auto issue = arguments.positive("issue");
   const auto pull = arguments.positive("pr");
   if (issue.has_value() == pull.has_value()) fail(ErrorKind::invalid, "Pass either --issue N or --pr N.");
   steps::Session session(arguments.repo(), arguments.dry_run());
-  const auto target = arguments.text("product");
-  const Subject subject{target ? parse_repo(*target) : session.home(), issue ? *issue : *pull};
+  const Subject subject{arguments.product().value_or(session.home()), issue ? *issue : *pull};
   session.require_served(subject.repo);
 
-  const auto claimed = issue ? steps::route_issue(session, subject) : claim_on_pull(session, subject);
+  const auto claimed = issue ? steps::route_issue(session, subject) : steps::claim_pull(session, subject);
   steps::hand_over(claimed.orders);
   auto text = (arguments.dry_run() ? "Dry run: " : "") + claimed.reason;
   const auto home = arguments.repo() ? fmt::format(" --repo {}", session.home()) : "";
@@ -48,7 +33,7 @@ void add_claim(CommandTable& table) {
                    .summary = "Take the lease to implement an issue or rework a pull request",
                    .options = {{"issue", "N", "A labelled issue to implement"},
                                {"pr", "N", "A pull request to rework, or to review through a CLI"},
-                               {"product", "OWNER/NAME", "With a hub: the repository that the number belongs to"},
+                               product_option(),
                                repo_option()},
                    .writes = true,
                    .example = "countersign claim --issue 42",

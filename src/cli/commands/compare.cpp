@@ -26,8 +26,7 @@ Exit run_compare(const Arguments& arguments) {
   const auto issue = arguments.positive("issue");
   if (!issue) fail(ErrorKind::invalid, "Pass --issue N, the number of an issue labelled dual-review.");
   steps::Session session(arguments.repo(), true);
-  const auto target = arguments.text("product");
-  const auto comparison = steps::compare_pair(session, {target ? parse_repo(*target) : session.home(), *issue});
+  const auto comparison = steps::compare_pair(session, {arguments.product().value_or(session.home()), *issue});
   arguments.print(report::comparison_table(comparison),
                   json::object({{"issue", comparison.issue},
                                 {"winner", comparison.winner == 0 ? json::Value() : comparison.winner},
@@ -41,9 +40,7 @@ Exit run_compare(const Arguments& arguments) {
 void add_compare(CommandTable& table) {
   table.push_back({.name = "compare",
                    .summary = "Set the two pull requests of a dual-review issue side by side",
-                   .options = {{"issue", "N", "The issue"},
-                               {"product", "OWNER/NAME", "With a hub: the repository that the number belongs to"},
-                               repo_option()},
+                   .options = {{"issue", "N", "The issue"}, product_option(), repo_option()},
                    .example = "countersign compare --issue 42",
                    .run = run_compare});
 }

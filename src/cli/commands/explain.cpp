@@ -11,9 +11,7 @@ Exit run_explain(const Arguments& arguments) {
   arguments.required("pr");
   // In a dry session the facts count toward the decision, as in a real step, and are not stored.
   steps::Session session(arguments.repo(), true);
-  const auto product = arguments.text("product");
-  const auto pull =
-      steps::observe(session, {product ? parse_repo(*product) : session.home(), *arguments.positive("pr")});
+  const auto pull = steps::observe(session, {arguments.product().value_or(session.home()), *arguments.positive("pr")});
   steps::record_facts(session, {&pull, 1});
   const auto decision = steps::decide_now(session, pull);
   const auto* receipt = current_receipt(pull, session.policy(pull.subject.repo));
@@ -41,9 +39,7 @@ Exit run_explain(const Arguments& arguments) {
 void add_explain(CommandTable& table) {
   table.push_back({.name = "explain",
                    .summary = "Say where a pull request stands, why, and what happens next",
-                   .options = {{"pr", "N", "The pull request"},
-                               repo_option(),
-                               {"product", "OWNER/NAME", "With a hub: the repository that has the pull request"}},
+                   .options = {{"pr", "N", "The pull request"}, repo_option(), product_option()},
                    .example = "countersign explain --pr 42",
                    .run = run_explain});
 }

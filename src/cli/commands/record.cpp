@@ -22,7 +22,6 @@ Exit run_record(const Arguments& arguments) {
   const auto agent = parse_agent(arguments.required("agent"));
   const auto passed = typed_build_result(arguments.required("build"));
   const std::string id(text::trim(arguments.required("id")));
-  if (id.empty()) fail(ErrorKind::invalid, "--id is empty; give the commit's SHA, or the id of the CI run");
 
   steps::Session session(arguments.repo(), arguments.dry_run());
   const auto& config = session.config();
