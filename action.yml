@@ -16,6 +16,9 @@ outputs:
   work:
     description: A JSON array of the orders that this step claimed; empty for none
     value: ${{ steps.run.outputs.work }}
+  matrix:
+    description: The same orders, each as a string, in a form that can pass to another job
+    value: ${{ steps.run.outputs.matrix }}
   digest:
     description: The SHA-256 of what `work` produced
     value: ${{ steps.run.outputs.digest }}

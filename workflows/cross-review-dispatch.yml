@@ -47,7 +47,7 @@ jobs:
       pull-requests: write # the review
       statuses: write # the countersign status
     outputs:
-      work: ${{ steps.orders.outputs.work }}
+      work: ${{ steps.countersign.outputs.matrix }}
     steps:
       - id: countersign
         uses: OWNER/countersign@REF
@@ -65,14 +65,6 @@ jobs:
           TELEGRAM_CHAT_ID: ${{ secrets.TELEGRAM_CHAT_ID }} # zizmor: ignore[secrets-outside-env]
           SLACK_WEBHOOK_URL: ${{ secrets.SLACK_WEBHOOK_URL }} # zizmor: ignore[secrets-outside-env]
           DISCORD_WEBHOOK_URL: ${{ secrets.DISCORD_WEBHOOK_URL }} # zizmor: ignore[secrets-outside-env]
-      # A job's output is dropped if it holds any line of a secret, and CODEX_AUTH_JSON has lines of one brace.
-      - id: orders
-        name: Write each order as a string without braces
-        if: ${{ !cancelled() && steps.countersign.outputs.work }}
-        env:
-          WORK: ${{ steps.countersign.outputs.work }}
-        run: |
-          sed 's/"/\\"/g; s/{/"\\u007b/g; s/}/\\u007d"/g' <<<"work=$WORK" >> "$GITHUB_OUTPUT"
       - if: ${{ !cancelled() && steps.countersign.outputs.work }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
