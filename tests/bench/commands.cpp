@@ -25,9 +25,13 @@ void measure_commands(int pulls) {
     shop.step(opened).expect();
   }
   int run = 0;
-  const std::vector<rig::Args> commands{{"reconcile"}, {"explain", "--pr", "1"},
-                                        {"scores"},    {"summary", "--dry-run"},
-                                        {"report"},    {"record", "--agent", "claude", "--build", "pass"}};
+  const std::vector<rig::Args> commands{{"reconcile"},
+                                        {"explain", "--pr", "1"},
+                                        {"scores"},
+                                        {"summary", "--dry-run"},
+                                        {"report"},
+                                        {"reset"},
+                                        {"record", "--agent", "claude", "--build", "pass"}};
   for (const rig::Args& args : commands) {
     const auto figures = bench::measure(fmt::format("{}, {} pull requests", args[0], pulls),
                                         [&](rig::World&) {
@@ -44,6 +48,7 @@ void measure_commands(int pulls) {
 
 const bench::Case commands_case("commands", [] {
   bench::measure("--help", [](rig::World& world) { return world.command({"--help"}); });
+  bench::measure("completion", [](rig::World& world) { return world.command({"completion", "bash"}); });
   for (const int pulls : {10, 100}) measure_commands(pulls);
 });
 

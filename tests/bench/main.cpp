@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
+#include <sstream>
 
 #include "bench/bench.hpp"
 
@@ -14,6 +16,7 @@ std::map<std::string, void (*)()>& all_cases() {
 
 std::string verdicts;
 bool missed = false;
+std::set<std::string> measured_commands;
 
 double median(std::vector<double> values) {
   std::sort(values.begin(), values.end());
@@ -64,6 +67,17 @@ void trust_like_a_runner(rig::World& world) {
   world.env["SSL_CERT_DIR"] = folder.path();
 }
 
+void hold_to_every_command() {
+  std::istringstream help(rig::Sandbox().run({"--help"}).expect().out);
+  std::set<std::string> left;
+  for (std::string line; std::getline(help, line) && line != "Example:";) {
+    if (!line.starts_with("  ")) continue;
+    const auto command = line.substr(2, line.find("  ", 2) - 2);
+    if (!measured_commands.contains(command)) left.insert(command);
+  }
+  target(fmt::format("Commands that no case measures {}", fmt::join(left, ", ")), static_cast<double>(left.size()), 0);
+}
+
 }  // namespace
 
 Case::Case(const char* name, void (*run)()) { all_cases()[name] = run; }
@@ -82,8 +96,11 @@ Figures measure(const std::string& name, const std::function<rig::Command(rig::W
     world.use(models);
     if (options.tls) trust_like_a_runner(world);
     rig::Command command = prepare(world);
-    if (run == 0)
+    if (run == 0) {
+      measured_commands.insert(command.argv.at(1));
+      if (command.argv.size() > 2) measured_commands.insert(command.argv[1] + " " + command.argv[2]);
       command.argv.insert(command.argv.begin(), {rig::tool("time"), "-q", "-f", "%M", "-o", world.dir / "peak"});
+    }
     world.github.server.clear_log();
     models.server().clear_log();
 
@@ -113,7 +130,7 @@ const Figures& node() {
                                          [](rig::World&) {
                                            return rig::Command{{rig::tool("node"), "-e", ""}};
                                          },
-                                         {.runs = 11});
+                                         {.runs = 31});
   return figures;
 }
 
@@ -156,6 +173,7 @@ int main(int argc, char** argv) try {
       "Work");
   bench::node();
   for (const std::string& name : wanted.empty() ? known : wanted) bench::all_cases().at(name)();
+  if (wanted.empty()) bench::hold_to_every_command();
   fmt::print("\n| {:66} | Measured | At most | Result |\n|---|--:|--:|---|\n{}", "Target", bench::verdicts);
   return bench::missed ? 1 : 0;
 } catch (const std::exception& error) {

@@ -42,10 +42,12 @@ const bench::Case phone_case("phone", [] {
         {standin::reply::answer({{"repo", "acme/shop"}, {"title", "Add a CSV export"}, {"criteria", {"It exports"}}})});
     return world.command({"order", "Add a CSV export"});
   });
-  bench::measure("watch --once, 3 of 300 files changed", [](rig::World& world) {
-    world.checkout(bench::sources(300, false)).write(bench::sources(3, true));
-    return world.command({"watch", "--once"});
-  });
+  for (const int files : {300, 3000}) {
+    bench::measure(fmt::format("watch --once, 3 of {} files changed", files), [&](rig::World& world) {
+      world.checkout(bench::sources(files, false)).write(bench::sources(3, true));
+      return world.command({"watch", "--once"});
+    });
+  }
 });
 
 }  // namespace

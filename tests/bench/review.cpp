@@ -19,15 +19,19 @@ void require_approval(rig::World& world) {
 bench::Figures measure_step(int files, bool tls) {
   return bench::measure(fmt::format("step: review, {} files{}", files, tls ? ", TLS" : ""),
                         [&](rig::World& world) { return bench::step_command(world, pull_of(world, files)); },
-                        {.tls = tls, .check = require_approval});
+                        {.runs = 11, .tls = tls, .check = require_approval});
 }
 
-bench::Figures measure_local(int files) {
-  return bench::measure(fmt::format("review --base, {} files", files), [&](rig::World& world) {
-    pull_of(world, files);
-    world.clone({"--branch=change-1"});
-    return world.command({"review", "--base", "origin/main", "--max-cost", "1000"}, {.env = {{"GITHUB_TOKEN", ""}}});
-  });
+bench::Figures measure_local(int files, bool tls = false) {
+  return bench::measure(fmt::format("review --base, {} files{}", files, tls ? ", TLS" : ""),
+                        [&](rig::World& world) {
+                          pull_of(world, files);
+                          world.cwd =
+                              rig::Checkout::clone(world.repo->path, world.dir / "clone", {"--branch=change-1"}).path;
+                          return world.command({"review", "--base", "origin/main", "--max-cost", "1000"},
+                                               {.env = {{"GITHUB_TOKEN", ""}}});
+                        },
+                        {.runs = files > 300 ? 5 : 11, .tls = tls});
 }
 
 void hold_to_targets(const std::string& name, int files, const bench::Figures& figures) {
@@ -41,21 +45,29 @@ const bench::Case review_case("review", [] {
   const bench::Figures usual = measure_local(300);
   hold_to_targets("Local review", 300, usual);
   bench::target("3,000 files against 300: CPU", measure_local(3000).cpu_ms / usual.cpu_ms, 12);
+  for (const int files : {3, 300}) hold_to_targets("Local review over TLS", files, measure_local(files, true));
+  bench::measure("review --pr, 3 files",
+                 [](rig::World& world) {
+                   return world.command({"review", "--pr", std::to_string(pull_of(world, 3).number)});
+                 },
+                 {.check = require_approval});
 });
 
 const bench::Case step_case("step", [] {
   for (const bool tls : {false, true}) {
     for (const int files : {3, 300}) hold_to_targets(tls ? "Step over TLS" : "Step", files, measure_step(files, tls));
   }
-  bench::measure("step through the action's shell, 3 files",
-                 [](rig::World& world) {
-                   const rig::Json action = rig::parse_yaml(rig::read_file(rig::source_tree() / "action.yml"));
-                   rig::Command command = bench::step_command(world, pull_of(world, 3));
-                   command.argv = {"bash", "-e", "-c", action["runs"]["steps"].back()["run"]};
-                   command.env.insert({{"INPUT_ARGS", "step"}, {"INPUT_BINARY", rig::binary()}});
-                   return command;
-                 },
-                 {.check = require_approval});
+  for (const int files : {3, 300}) {
+    bench::measure(fmt::format("step through the action's shell, {} files", files),
+                   [&](rig::World& world) {
+                     const rig::Json action = rig::parse_yaml(rig::read_file(rig::source_tree() / "action.yml"));
+                     rig::Command command = bench::step_command(world, pull_of(world, files));
+                     command.argv = {"bash", "-e", "-c", action["runs"]["steps"].back()["run"]};
+                     command.env.insert({{"INPUT_ARGS", "step"}, {"INPUT_BINARY", rig::binary()}});
+                     return command;
+                   },
+                   {.check = require_approval});
+  }
 });
 
 const bench::Case latency_case("latency", [] {
@@ -94,29 +106,20 @@ const bench::Case history_case("history", [] {
                 static_cast<double>(old.fetched_bytes) / young.fetched_bytes, 1.1);
 });
 
-// A dry run makes the diff and packs the chunks, and asks no model. With no context budget it does nothing else.
-const bench::Case diff_case("diff", [] {
-  const char *repo = std::getenv("BENCH_REPO"), *base = std::getenv("BENCH_BASE");
-  if (!repo || !base) return;
-  const rig::TempDir folder;
-  const auto copy = rig::Checkout::clone(repo, folder / "copy", {"--shared", "--no-checkout"});
-  const auto from = rig::git(repo, {"rev-parse", base});
-  copy.git({"update-ref", "--no-deref", "HEAD", copy.head()});
-  copy.git({"remote", "remove", "origin"});
-
-  const auto git = bench::measure("git diff, BENCH_REPO", [&](rig::World&) {
-    return rig::Command{{"git", "diff", from + "...HEAD"}, copy.path};
-  });
-  const auto plan = [&](const std::string& name, const std::string& config) {
-    rig::commit_to(copy.path, "main", {{".github/countersign.toml", config}}, "Configure");
-    return bench::measure(name, [&](rig::World& world) {
-      return world.command({"review", "--base", from, "--dry-run", "--max-cost", "10000"},
-                           {.cwd = copy.path, .env = {{"GITHUB_TOKEN", ""}}});
-    });
-  };
-  const auto diff = plan("diff and chunks, BENCH_REPO", "[review]\ncontext_tokens = 0\n");
-  plan("diff, chunks and related code, BENCH_REPO", "");
-  bench::target("Diff stage against git diff: CPU", diff.cpu_ms / git.cpu_ms, 1.5);
+// GitHub lists a ref for every pull request that a repository has ever had.
+const bench::Case refs_case("refs", [] {
+  for (const int refs : {500, 5000}) {
+    bench::measure(fmt::format("step: review, {} earlier pull requests", refs),
+                   [&](rig::World& world) {
+                     const auto opened = pull_of(world, 3);
+                     const auto tip = world.repo.tip();
+                     std::string packed;
+                     for (int i = 0; i < refs; ++i) packed += fmt::format("{} refs/pull/{}/head\n", tip, 10'000 + i);
+                     rig::write_file(world.repo->path / "packed-refs", packed);
+                     return bench::step_command(world, opened);
+                   },
+                   {.check = require_approval});
+  }
 });
 
 }  // namespace
