@@ -18,6 +18,7 @@ struct Remote {
 // git@host:owner/name.git and ssh://git@host/owner/name.git as HTTPS; anything else as it is.
 std::string over_https(const std::string& url);
 
+// Tags and pull requests' refs may be left out.
 std::map<std::string, Sha> list_refs(const Remote& remote);
 
 // Neither moves a ref. `tip_only` makes `into` shallow, so use it only with a scratch repository.

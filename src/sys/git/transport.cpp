@@ -1,35 +1,38 @@
 #include "sys/git/transport.hpp"
 
 #include <git2/sys/transport.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstdio>
 #include <memory>
 #include <mutex>
 
+#include "core/text.hpp"
 #include "sys/crypto.hpp"
 #include "sys/http.hpp"
 
 namespace cs::git {
 namespace {
 
-// A reply waits in a file: on disk for a pack, which can be large, and otherwise in memory.
-using Reply = std::shared_ptr<std::FILE>;
+// A pack can be large, so it waits in a file.
+using PackFile = std::shared_ptr<std::FILE>;
 
 struct Subtransport : git_smart_subtransport {
   TransportContext* context = nullptr;
   std::string sent_ahead;
-  Reply reply_ahead;
+  PackFile pack_ahead;
 };
 
-// One request and its reply. libgit2 writes all, then reads.
+// One request and its reply, which is `pack` or else `text`. libgit2 writes all, then reads.
 struct Exchange : git_smart_subtransport_stream {
   git_smart_service_t action{};
   std::string request;
-  Reply reply;
+  bool performed = false;
+  PackFile pack;
+  std::string text;
   std::size_t offset = 0;
   std::size_t end = SIZE_MAX;
 };
@@ -51,18 +54,11 @@ std::optional<Error> refusal(const Remote& remote, const http::Response& respons
   return Error(ErrorKind::transient, fmt::format("{} answered {}. Try again later.", remote.url, status));
 }
 
-[[noreturn]] void fail_for_space() {
-  fail(ErrorKind::conflict, "Could not write a temporary file. Free some space in /tmp.");
-}
-
-Reply send_request(const Remote& remote, git_smart_service_t action, std::string_view body) {
+std::string send_request(const Remote& remote, git_smart_service_t action, std::string_view body = "",
+                         std::FILE* sink = nullptr) {
   const bool listing = action == GIT_SERVICE_UPLOADPACK_LS || action == GIT_SERVICE_RECEIVEPACK_LS;
   const bool pushing = action == GIT_SERVICE_RECEIVEPACK_LS || action == GIT_SERVICE_RECEIVEPACK;
   const std::string service = pushing ? "git-receive-pack" : "git-upload-pack";
-  std::FILE* file =
-      action == GIT_SERVICE_UPLOADPACK ? std::tmpfile() : fdopen(memfd_create("reply", MFD_CLOEXEC), "w+");
-  if (file == nullptr) fail_for_space();
-  Reply reply(file, std::fclose);
   // Some servers speak the smart protocol only to a client that calls itself git.
   http::Request request{.method = listing ? "GET" : "POST",
                         .url = remote.url + (listing ? "/info/refs?service=" : "/") + service,
@@ -70,7 +66,7 @@ Reply send_request(const Remote& remote, git_smart_service_t action, std::string
                         .body = body,
                         .timeout = listing ? Seconds(60) : Seconds(600),
                         .longest_silence = Seconds(60),  // a busy git server sends a packet every few seconds
-                        .sink = file};
+                        .sink = sink};
   if (!listing) {
     request.headers.push_back("Content-Type: application/x-" + service + "-request");
     request.headers.push_back("Accept: application/x-" + service + "-result");
@@ -78,63 +74,93 @@ Reply send_request(const Remote& remote, git_smart_service_t action, std::string
   if (!remote.token.empty()) {
     request.headers.push_back("Authorization: Basic " + sys::to_base64("x-access-token:" + remote.token));
   }
-  if (const auto error = refusal(remote, http::send(request), pushing)) throw Error(*error);
-  if (std::fflush(file) != 0) fail_for_space();
-  return reply;
+  auto response = http::send(request);
+  if (const auto error = refusal(remote, response, pushing)) throw Error(*error);
+  return std::move(response.body);
+}
+
+PackFile request_pack(const Remote& remote, std::string_view body) {
+  constexpr auto no_space = "Could not write a temporary file. Free some space in /tmp.";
+  std::FILE* file = std::tmpfile();
+  if (file == nullptr) fail(ErrorKind::conflict, no_space);
+  PackFile pack(file, std::fclose);
+  send_request(remote, GIT_SERVICE_UPLOADPACK, body, file);
+  if (std::fflush(file) != 0) fail(ErrorKind::conflict, no_space);
+  return pack;
+}
+
+// With its four digits. A flush packet has no more; a damaged one is for libgit2 to refuse.
+std::size_t packet_length(std::string_view text) {
+  std::size_t length = 0;
+  std::from_chars(text.data(), text.data() + std::min<std::size_t>(text.size(), 4), length, 16);
+  return std::max<std::size_t>(length, 4);
+}
+
+// GitHub lists a ref for every pull request there ever was, and libgit2 is slow over each.
+std::string list_branches(const Remote& remote, git_smart_service_t action) {
+  const auto listing = send_request(remote, action);
+  std::string kept;
+  for (std::string_view rest = listing; !rest.empty();) {
+    const auto packet = rest.substr(0, packet_length(rest));
+    rest.remove_prefix(packet.size());
+    const bool unused = text::contains(packet, " refs/pull/") || text::contains(packet, " refs/tags/");
+    const bool has_capabilities = packet.find('\0') != std::string_view::npos;
+    if (!unused || has_capabilities) kept += packet;
+  }
+  return kept;
 }
 
 // libgit2 leaves out of a push only what the listed refs reach. Where the base branch has moved on
 // from a shallow parent that is nothing, and the whole tree would be sent.
-Reply list_for_push(const TransportContext& context) {
-  auto reply = send_request(context.remote, GIT_SERVICE_RECEIVEPACK_LS, "");
-  std::fseek(reply.get(), -4, SEEK_END);  // the closing flush packet
-  for (const auto& commit : context.held) fmt::print(reply.get(), "0033{} .have\n", commit);
-  std::fputs("0000", reply.get());
-  std::fflush(reply.get());
-  return reply;
+std::string list_for_push(const TransportContext& context) {
+  auto listing = list_branches(context.remote, GIT_SERVICE_RECEIVEPACK_LS);
+  if (!listing.ends_with("0000")) return listing;
+  for (const auto& commit : context.held) listing.insert(listing.size() - 4, fmt::format("0033{} .have\n", commit));
+  return listing;
 }
 
-Reply list_for_fetch(const TransportContext& context) {
+std::string list_for_fetch(const TransportContext& context) {
   static std::mutex mutex;
-  static std::pair<std::string, Reply> last;
+  static std::pair<std::string, std::string> last;
   if (const std::lock_guard lock(mutex); context.listing == Listing::any && last.first == context.remote.url) {
     return last.second;
   }
-  auto reply = send_request(context.remote, GIT_SERVICE_UPLOADPACK_LS, "");
+  auto listing = list_branches(context.remote, GIT_SERVICE_UPLOADPACK_LS);
   const std::lock_guard lock(mutex);
-  last = {context.remote.url, reply};
-  return reply;
+  last = {context.remote.url, listing};
+  return listing;
 }
 
 // The length of the reply's packets up to and including the first flush packet.
-std::size_t length_of_first_section(const Reply& reply) {
+std::size_t length_of_first_section(const PackFile& pack) {
   for (std::size_t offset = 0;;) {
-    std::array<char, 5> digits{};
-    if (pread(fileno(reply.get()), digits.data(), 4, static_cast<off_t>(offset)) != 4) return offset;
-    const auto length = std::strtoul(digits.data(), nullptr, 16);
-    if (length < 4) return offset + 4;
+    std::array<char, 4> digits{};
+    if (pread(fileno(pack.get()), digits.data(), 4, static_cast<off_t>(offset)) != 4) return offset;
+    const auto length = packet_length({digits.data(), 4});
     offset += length;
+    if (length == 4) return offset;
   }
 }
 
 void perform(Exchange& exchange, Subtransport& transport) {
   const auto& remote = transport.context->remote;
   const auto& request = exchange.request;
-  const bool fetching = exchange.action == GIT_SERVICE_UPLOADPACK;
   if (exchange.action == GIT_SERVICE_UPLOADPACK_LS) {
-    exchange.reply = list_for_fetch(*transport.context);
+    exchange.text = list_for_fetch(*transport.context);
   } else if (exchange.action == GIT_SERVICE_RECEIVEPACK_LS) {
-    exchange.reply = list_for_push(*transport.context);
-  } else if (fetching && request == transport.sent_ahead) {
-    exchange.reply = transport.reply_ahead;
-  } else if (fetching && request.ends_with("deepen 1\n0000") && !transport.reply_ahead) {
+    exchange.text = list_for_push(*transport.context);
+  } else if (exchange.action == GIT_SERVICE_RECEIVEPACK) {
+    exchange.text = send_request(remote, exchange.action, request);
+  } else if (request == transport.sent_ahead) {
+    exchange.pack = transport.pack_ahead;
+  } else if (request.ends_with("deepen 1\n0000") && !transport.pack_ahead) {
     // libgit2 asks where a shallow fetch ends, then asks the same again with "done". The second
     // reply starts with the first, so one round trip serves both.
     transport.sent_ahead = request + "0009done\n";
-    exchange.reply = transport.reply_ahead = send_request(remote, exchange.action, transport.sent_ahead);
-    exchange.end = length_of_first_section(exchange.reply);
+    exchange.pack = transport.pack_ahead = request_pack(remote, transport.sent_ahead);
+    exchange.end = length_of_first_section(exchange.pack);
   } else {
-    exchange.reply = send_request(remote, exchange.action, request);
+    exchange.pack = request_pack(remote, request);
   }
 }
 
@@ -142,15 +168,20 @@ int read_reply(git_smart_subtransport_stream* stream, char* buffer, std::size_t 
   auto& exchange = *static_cast<Exchange*>(stream);
   auto& transport = *static_cast<Subtransport*>(stream->subtransport);
   try {
-    if (!exchange.reply) perform(exchange, transport);
+    if (!std::exchange(exchange.performed, true)) perform(exchange, transport);
   } catch (...) {
     transport.context->failure = std::current_exception();
     return GIT_ERROR;
   }
-  const auto count = pread(fileno(exchange.reply.get()), buffer, std::min(size, exchange.end - exchange.offset),
-                           static_cast<off_t>(exchange.offset));
-  if (count < 0) return GIT_ERROR;
-  *got = static_cast<std::size_t>(count);
+  if (exchange.pack) {
+    const auto count = pread(fileno(exchange.pack.get()), buffer, std::min(size, exchange.end - exchange.offset),
+                             static_cast<off_t>(exchange.offset));
+    if (count < 0) return GIT_ERROR;
+    *got = static_cast<std::size_t>(count);
+  } else {
+    // In small pieces, since libgit2 moves all that it holds after each line.
+    *got = exchange.text.copy(buffer, std::min<std::size_t>(size, 1024), exchange.offset);
+  }
   exchange.offset += *got;
   return 0;
 }
