@@ -69,7 +69,7 @@ struct StateStore::Parts {
     const auto& before = current();
     StateFile next{before.state, log_with(before.log, id)};
     change(next.state);
-    if (format_state(next.state, {}) == format_state(before.state, {})) return std::nullopt;
+    if (next.state == before.state) return std::nullopt;
     prune(next.state, sys::now());
     return next;
   }
