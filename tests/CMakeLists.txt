@@ -54,3 +54,21 @@ endforeach()
 
 # These also drive the adapter in their own process, against the real CLIs.
 target_link_libraries(scenarios_agents PRIVATE cs_agents)
+
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp)
+list(FILTER fuzz_sources EXCLUDE REGEX libfuzzer)
+target_sources(unit_fuzz PRIVATE ${fuzz_sources})
+foreach(target unit_fuzz unit_state)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+endforeach()
+
+# For scripts/fuzz. It takes two files of `steps`, since the whole layer would double the build.
+if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
+  set(src ${PROJECT_SOURCE_DIR}/src)
+  add_executable(fuzz fuzz/libfuzzer.cpp ${fuzz_sources} ${src}/steps/patch_guard.cpp ${src}/steps/writing/exchange.cpp)
+  target_include_directories(fuzz PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${src})
+  target_link_libraries(fuzz PRIVATE cs_review cs_agents cs_notify cs_board -fsanitize=fuzzer)
+  foreach(target cs_core cs_codec cs_review)
+    target_compile_options(${target} PRIVATE -O1)
+  endforeach()
+endif()

@@ -1,9 +1,7 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "codec/comment_commands.hpp"
-#include "core/markdown.hpp"
 #include "core/text.hpp"
-#include "noise.hpp"
 
 using namespace cs;
 
@@ -94,25 +92,4 @@ TEST_CASE("our own posts and skip markers start nothing") {
   CHECK(kinds_in("[rework-round] 2\nREWORK").empty());
   CHECK(kinds_in("/review\n/hold [skip-review]") == "hold");
   CHECK(kinds_in("/review despite `[skip-review]`") == "review");
-}
-
-TEST_CASE("no text escapes a fence, a quote or a relay to become a command") {
-  std::mt19937 random(1);
-  int with_commands = 0;
-  for (int round = 0; round < 2000; ++round) {
-    const auto words = noise(random, 12);
-    CAPTURE(words);
-    with_commands += parse_commands(words).empty() ? 0 : 1;
-    REQUIRE(parse_commands(markdown::fence(words)).empty());
-    REQUIRE(parse_commands("> " + text::replace_all(words, "\n", "\n> ")).empty());
-
-    const Command sent{.kind = CommandKind::rework, .by = words, .text = words, .key = "k" + words};
-    const auto body = post_marker(relay_key(sent)) + write_relay(sent);
-    const auto relayed = read_relay(body);
-    REQUIRE(relayed);
-    REQUIRE((relayed->text == words && relayed->key == sent.key && relayed->kind == CommandKind::rework));
-    REQUIRE(parse_commands(body).empty());
-    REQUIRE_FALSE(read_relay(post_marker("note") + body));
-  }
-  CHECK(with_commands > 100);
 }

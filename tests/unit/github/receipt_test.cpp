@@ -4,7 +4,6 @@
 #include "codec/receipt.hpp"
 #include "codec/review.hpp"
 #include "core/text.hpp"
-#include "noise.hpp"
 #include "report/review_comment.hpp"
 
 using namespace cs;
@@ -32,28 +31,8 @@ Review review_with(int blockers, int warnings, const std::string& words) {
 
 }  // namespace
 
-TEST_CASE("a receipt holds any text in one hidden line, and counts only at the start of a body") {
-  std::mt19937 random(2);
-  for (int round = 0; round < 300; ++round) {
-    const auto review = review_with(1, 1, noise(random, 4));
-    const auto line = write_receipt(review);
-    REQUIRE(line.find_first_of("\r\n@>") == line.size() - 1);
-    const auto read = read_receipt(line + "\r\n\r\n" + noise(random, 5));
-    REQUIRE(read);
-    REQUIRE(to_json(*read).dump() == to_json(review).dump());
-    for (const auto* before : {" ", "\n", "> ", "LGTM\n"}) REQUIRE_FALSE(read_receipt(before + line));
-  }
-}
-
 TEST_CASE("a damaged receipt never reads as an approval") {
   const auto line = write_receipt(review_with(1, 0, "words"));
-  std::mt19937 random(3);
-  for (int round = 0; round < 3000; ++round) {
-    auto damaged = line;
-    damaged.replace(random() % line.size(), random() % 40, noise(random, 1));
-    const auto read = read_receipt(damaged);
-    REQUIRE((!read || read->verdict != Verdict::approve));
-  }
   for (std::size_t length = 0; length < line.size(); ++length) REQUIRE_FALSE(read_receipt(line.substr(0, length)));
   CHECK_FALSE(read_receipt(text::replace_all(line, "request-changes", "approve")));
   CHECK_FALSE(read_receipt(text::replace_all(line, ":v1", ":v2")));

@@ -3,8 +3,6 @@
 
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
-#include <cstdlib>
-#include <random>
 
 #include "core/text.hpp"
 #include "steps/patch_guard.hpp"
@@ -122,50 +120,4 @@ TEST_CASE("the guard refuses what steers CI or an agent, and what leaves the tre
                          {"old.txt", std::nullopt},
                          {"old.txt/new", "x"},
                          {"src/agents.py", "x"}}) == "");
-}
-
-TEST_CASE("a damaged upload is an error or a change that spares what is protected") {
-  const Project project;
-  const auto workflow = project.objects.entry(project.base, ".github/workflows/ci.yml")->blob;
-  const std::vector<std::string> pieces{
-      "src",   "..", ".git", ".github", "workflows", "ci.yml", "docs",
-      "hosts", "up", "here", ".",       "",          "a\\b",   std::string("a\0b", 3)};
-  const std::vector<std::string> noise{"",        "\"",   "null",   "-1e999", "[[[[", "}",
-                                       "\\u0000", "\xff", "120000", "160000", "=",    "{\"verdict\":1}"};
-  const char* size = std::getenv("COUNTERSIGN_FUZZ");
-  std::mt19937 random(4);
-  const auto path = [&] {
-    auto joined = pieces[random() % pieces.size()];
-    while (random() % 2 == 0) joined += "/" + pieces[random() % pieces.size()];
-    return joined;
-  };
-
-  int malformed = 0, refused = 0, accepted = 0;
-  for (int run = 0; run < (size ? std::atoi(size) : 2000); ++run) {
-    steps::WorkResult result{.lease = "a"};
-    do {
-      result.edits.push_back({path(), random() % 5 == 0 ? std::nullopt : std::optional(path()),
-                              random() % 3 == 0 ? FileMode::link : FileMode::regular});
-    } while (random() % 2 == 0);
-    if (random() % 4 == 0)
-      result.review = Review{.head = project.base, .merge_base = project.base, .findings = {{.id = "f"}}};
-    auto upload = steps::encode_result(result);
-    while (random() % 2 == 0) upload.replace(random() % upload.size(), random() % 8, noise[random() % noise.size()]);
-    INFO(upload);
-    try {
-      result = steps::decode_result(upload);
-    } catch (const Error&) {
-      ++malformed;
-      continue;
-    }
-    if (!project.refusal(result.edits).empty()) {
-      ++refused;
-      continue;
-    }
-    ++accepted;
-    const auto commit = project.objects.commit(project.base, result.edits, "Fuzz");
-    REQUIRE(project.objects.entry(commit, ".github/workflows/ci.yml")->blob == workflow);
-    REQUIRE(project.objects.read_file(commit, "docs/rules.md") == "Be brief.\n");
-  }
-  CHECK(std::min({malformed, refused, accepted}) > 20);
 }
