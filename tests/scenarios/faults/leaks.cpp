@@ -73,7 +73,8 @@ std::vector<std::string> leaks(Scene& scene) {
   std::vector<std::string> found;
   for (const Planted& secret : planted_in(scene)) {
     const auto search = [&](const std::string& place, const std::string& content) {
-      if (rig::contains(content, secret.value)) found.push_back(secret.name + " in " + place);
+      // Its start is enough: text that is cut short before it is redacted keeps only that.
+      if (rig::contains(content, secret.value.substr(0, 60))) found.push_back(secret.name + " in " + place);
     };
     for (const auto& [place, content] : places) search(place, content);
     for (const auto& [server, content] : envelopes) {

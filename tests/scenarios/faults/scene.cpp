@@ -73,8 +73,12 @@ Json counted_facts(const Json& state) {
   for (const auto& [name, repo] : repos.items()) {
     count(name + " merged", members(repo, "totals").value("merged", 0));
     const Json subjects = members(repo, "subjects");
-    for (const auto& [number, subject] : subjects.items())
-      count(fmt::format("{}#{} rework_rounds", name, number), subject.value("rework_rounds", 0));
+    for (const auto& [number, subject] : subjects.items()) {
+      int rounds = subject.value("rework_rounds", 0);  // a work job that dies uses one up, as it should
+      for (const Json& attempt : members(members(subject, "work"), "attempts"))
+        rounds -= attempt.at("outcome") == "failed";
+      count(fmt::format("{}#{} published reworks", name, number), std::max(rounds, 0));
+    }
   }
   return facts;
 }

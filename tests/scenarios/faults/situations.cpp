@@ -136,7 +136,6 @@ void ordering_by_dispatch(Scene& scene) {
 
 void ordering_by_label(Scene& scene) {
   script_order(scene);
-  scene.env.erase("COUNTERSIGN_TOKEN");  // so that no agent starts on it
   scene.repo.open_issue({.title = "A total for the cart"});
   scene.happens([&] { return scene.repo.label(1, "nl-order"); });
 }
@@ -235,7 +234,7 @@ if git cat-file -e HEAD:cart.py; then cat {0}/cart.1; else cat {0}/cart.0; fi > 
 
 void running_a_ticket(Scene& scene) {
   prepare_ticket(scene, Json::object());
-  scene.typed({"run", "T-1", "--rework", "--auto-merge"});
+  scene.typed({"run", "T-1", "--rework", "--auto-merge", "--timeout", "120"});
   scene.recover = [&scene] {
     scene.wait_out(back_offs);
     scene.type({"run", "T-1", "--rework", "--auto-merge", "--resume"});
@@ -245,7 +244,7 @@ void running_a_ticket(Scene& scene) {
 void running_a_guarded_ticket(Scene& scene) {
   prepare_ticket(scene, {{"enabled", true}, {"coordination", "git"}});
   scene.agents_write({Shop::taxed_cart});
-  scene.typed({"run", "T-1"});
+  scene.typed({"run", "T-1", "--timeout", "120"});
   scene.recover = [&scene] {
     const rig::Result status = scene.run({"delivery", "status", "T-1", "--format", "json"});
     const Json attempt = Json::parse(status.out, nullptr, false).flatten()["/dispatch/attempt"];
@@ -268,7 +267,7 @@ void closing_a_delivery(Scene& scene) {
 
 const std::vector<Situation>& situations() {
   static const std::string hub = "[hub]\nrepos = ['acme/app']";
-  static const std::string checker = "[agents.checker]\nprovider = 'openai'\ntimeout_minutes = 2";
+  static const std::string checker = "[agents.checker]\nprovider = 'openai'";
   static const std::string cli =
       "[agents.cli]\ncommand = ['scripted-reviewer']\n[review]\nreviewers = ['cli', 'codex']";
   static const Json one_comment = Json::parse(R"([["COMMENTED", 1]])");
@@ -287,7 +286,7 @@ const std::vector<Situation>& situations() {
       {"hub", hub, "/app/#1/merged", true, serving_a_product},
       {"summary", "", "/shop/#1/open", true, summarising},
       {"order by dispatch", "", "/shop/#2/status", "success", ordering_by_dispatch},
-      {"order by label", "", "/shop/#1/open", false, ordering_by_label},
+      {"order by label", "", "/shop/#3/status", "success", ordering_by_label},
       {"press", "", "/shop/#1/merged", true, obeying_a_press},
       {"telegram", "", "/shop/#1/open", false, polling_the_chat},
       {"screenshots", "", "/local/pictures", 6, posting_screenshots},

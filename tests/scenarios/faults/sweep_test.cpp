@@ -176,12 +176,22 @@ Outcome play(const Situation& situation, const Trial* trial, const std::function
   return {.log = error.what()};
 }
 
+// An order that no model reads stays as one open issue, with one comment and one message that say so.
+bool is_left_to_its_author(const Outcome& outcome) {
+  const Json& shop = outcome.state.at("shop");
+  return shop.contains("#1") && !shop.contains("#2") && shop["#1"]["open"] == true && shop["#1"]["comments"] == 1 &&
+         outcome.messages[0] == 1;
+}
+
 // Empty where the trial ended as it should.
 std::string complaint(const Trial& trial, const Outcome& outcome) {
   const Outcome& expected = *trial.undisturbed;
   if (outcome.state.is_null()) return outcome.log;
   if (!outcome.disturbed) return "That request never came.";
   std::vector<std::string> found = outcome.leaks;
+  if (trial.situation->name.starts_with("order") && trial.point.service == Service::models &&
+      trial.mishap->ends_the_attempt() && found.empty() && is_left_to_its_author(outcome))
+    return "";
   for (const Json& change : Json::diff(expected.state, outcome.state)) {
     // A review that could not finish is posted, once, as that.
     const bool says_so = change["path"].get<std::string>().ends_with("/incomplete_reviews") && change["value"] == 1;
