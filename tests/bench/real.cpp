@@ -37,6 +37,7 @@ void measure_real_step(const std::string& name, const rig::Path& repo, const std
                    const auto& trunk = world.repo->default_branch;
                    rig::git(world.repo->path, {"branch", "change", trunk});
                    rig::git(world.repo->path, {"update-ref", "refs/heads/" + trunk, base});
+                   world.repo.sync();
                    world.repo.commit(trunk, {{".github/countersign.toml",
                                               "[review]\nmax_cost = 1000\n[budget]\nper_pr = 1000\nper_day = 1000\n"}});
                    return bench::step_command(world, world.repo.open_pull({.files = {}, .branch = "change"}));
