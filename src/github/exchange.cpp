@@ -7,6 +7,7 @@
 #include "github/client.hpp"
 #include "sys/clock.hpp"
 #include "sys/console.hpp"
+#include "sys/secrets.hpp"
 
 namespace cs::github {
 namespace {
@@ -60,7 +61,7 @@ bool may_be_rate_limit(const http::Response& reply) {
 
 std::string failure_text(const http::Response& reply) {
   if (reply.status == 0) return reply.error;
-  const auto words = text::clip(text::one_line(words_of_failure(reply)), 500);
+  const auto words = text::clip(text::one_line(sys::redact(words_of_failure(reply))), 500);
   return words.empty() ? fmt::format("HTTP {}", reply.status) : fmt::format("{} (HTTP {})", words, reply.status);
 }
 

@@ -3,6 +3,7 @@
 #include "core/text.hpp"
 #include "sys/console.hpp"
 #include "sys/parallel.hpp"
+#include "sys/secrets.hpp"
 
 namespace cs::github {
 namespace {
@@ -44,7 +45,7 @@ std::string failure_annotations(Client& client, const RepoName& repo, const Chec
   for (const auto& note : reply->root().items()) {
     if (note["annotation_level"].str_or() != "failure") continue;
     result += fmt::format("{}:{}: {}\n", note["path"].str_or(), note["start_line"].integer_or(0),
-                          text::clip(text::one_line(note["message"].str_or()), 1000));
+                          text::clip(text::one_line(sys::redact(note["message"].str_or())), 1000));
   }
   return result;
 }

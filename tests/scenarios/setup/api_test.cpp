@@ -117,6 +117,14 @@ TEST_CASE("a write follows a renamed repository, but never to another host") {
   }
 }
 
+TEST_CASE("an error that quotes a long token shows no part of it") {
+  Story story;
+  const auto token = story.env["GITHUB_TOKEN"] = story.github.actions_token("acme/shop");
+  story.github.server.inject(standin::is_api, {.status = 401, .body = rig::Json{{"message", "Not " + token}}.dump()},
+                             standin::Server::always);
+  CHECK_FALSE(story.run({"explain", "--pr", "1"}).expect(3).says(token.substr(0, 40)));
+}
+
 TEST_CASE("no request names a version of the API, which GitHub would retire") {
   Story story;
   story.step(story.opened).expect();
