@@ -17,28 +17,25 @@ struct MergeState {
   bool rules_met = false;
   bool queued = false;
   bool auto_merge = false;
-  std::optional<Sha> commit;  // once merged
+  bool merged = false;
 };
 
 MergeState read_merge_state(Client& client, const Pull& pull) {
   const auto reply =
       client.query(pull.subject.repo, query_text("merge_state"), json::object({{"number", pull.subject.number}}));
   const auto node = reply["data"]["repository"]["pullRequest"];
-  MergeState state{.open = node["state"].text() == "OPEN",
-                   .same_head = node["headRefOid"].sha() == pull.head,
-                   .rules_met = text::is_one_of(node["mergeStateStatus"].text(), {"CLEAN", "UNSTABLE", "HAS_HOOKS"}),
-                   .queued = node["isInMergeQueue"].boolean(),
-                   .auto_merge = node["autoMergeRequest"].present()};
-  if (node["state"].text() == "MERGED" && node["mergeCommit"].present()) {
-    state.commit = node["mergeCommit"]["oid"].sha();
-  }
-  return state;
+  return {.open = node["state"].text() == "OPEN",
+          .same_head = node["headRefOid"].sha() == pull.head,
+          .rules_met = text::is_one_of(node["mergeStateStatus"].text(), {"CLEAN", "UNSTABLE", "HAS_HOOKS"}),
+          .queued = node["isInMergeQueue"].boolean(),
+          .auto_merge = node["autoMergeRequest"].present(),
+          .merged = node["state"].text() == "MERGED" && node["mergeCommit"].present()};
 }
 
 // What GitHub's record settles, whatever the reply to our request was.
 std::optional<MergeResult> settled_by_record(const MergeState& state) {
   if (!state.same_head) return MergeResult{MergeOutcome::moved, "a commit was pushed just before the merge"};
-  if (state.commit) return MergeResult{.outcome = MergeOutcome::merged, .commit = state.commit};
+  if (state.merged) return MergeResult{MergeOutcome::merged};
   if (!state.open) return MergeResult{MergeOutcome::moved, "it was closed just before the merge"};
   return std::nullopt;
 }

@@ -1,7 +1,6 @@
 // Merges a pull request at the head that was observed, and no other.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,7 +30,6 @@ enum class MergeOutcome {
 struct MergeResult {
   MergeOutcome outcome = MergeOutcome::refused;
   std::string reason;
-  std::optional<Sha> commit;
 };
 
 MergeResult merge(Client& client, const Pull& pull, MergeMethod method);

@@ -9,11 +9,8 @@ namespace {
 
 BranchPull read_branch_pull(const json::View& pull) {
   const auto ended = pull["merged_at"].present() ? PullState::merged : PullState::closed;
-  return {pull["number"].small_integer(),
-          pull["html_url"].str(),
-          pull["state"].text() == "open" ? PullState::open : ended,
-          pull["head"]["sha"].sha(),
-          pull["base"]["ref"].str(),
+  return {pull["number"].small_integer(), pull["html_url"].str(),
+          pull["state"].text() == "open" ? PullState::open : ended, pull["head"]["sha"].sha(),
           pull["created_at"].time()};
 }
 

@@ -14,7 +14,6 @@ struct BranchPull {
   std::string url;
   PullState state = PullState::open;
   Sha head;
-  std::string base_ref;
   Time created_at;
 };
 

@@ -72,7 +72,8 @@ void add_forward(CommandTable& table) {
                    .summary = "Pass the current Actions event on to a hub",
                    .options = {{"hub", "OWNER/NAME", "The hub that serves this repository"}},
                    .writes = true,
-                   .example = "countersign forward --hub acme/hub",
+                   .example = "GITHUB_EVENT_NAME=pull_request GITHUB_EVENT_PATH=event.json "
+                              "countersign forward --hub acme/hub --dry-run",
                    .run = run_forward});
 }
 
