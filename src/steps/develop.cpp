@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "core/work_prompt.hpp"
 #include "steps/patch_guard.hpp"
+#include "steps/review/guides.hpp"
 #include "sys/clock.hpp"
 #include "sys/console.hpp"
 #include "sys/git/checkout.hpp"
@@ -145,14 +146,9 @@ std::optional<std::string> command_failure(const std::string& line, const sys::P
 
 std::string writing_instructions(const git::Repository& objects, const Sha& trusted) {
   std::vector<std::string> parts;
-  for (const auto* name : {"AGENTS.md", "CLAUDE.md"}) {
-    auto entry = objects.entry(trusted, name);
-    if (entry && entry->mode == git::FileMode::link) {
-      entry = objects.entry(trusted, sys::Path(objects.read_blob(entry->blob)).lexically_normal().string());
-    }
-    if (!entry || entry->mode == git::FileMode::link || entry->mode == git::FileMode::submodule) continue;
-    auto content = text::clip(text::without_bom(objects.read_blob(entry->blob)), 64 << 10);
-    if (parts.empty() || parts.back() != content) parts.push_back(std::move(content));
+  for (const auto* name : guide_names) {
+    auto content = guide_text(objects, trusted, name);
+    if (!content.empty() && (parts.empty() || parts.back() != content)) parts.push_back(std::move(content));
   }
   return text::join(parts, "\n\n");
 }

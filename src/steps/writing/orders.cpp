@@ -27,15 +27,6 @@ std::optional<std::string> why_not_set_up(const AgentConfig& agent) {
   return fmt::format("For {} to write, {}.", agent.name, reach.missing);
 }
 
-std::vector<AgentName> likely_reviewers(const Config& config) {
-  auto reviewers = config.review.reviewers;
-  for (const auto& agent : config.agents) {
-    if (config.review.reviewers.empty() && reviewers.size() < 2 && agents::reach(agent).by)
-      reviewers.push_back(agent.name);
-  }
-  return reviewers;
-}
-
 json::Value work_order_json(const WorkOrder& order) {
   return json::object({{"kind", order.kind},
                        {"repo", order.subject.repo},
@@ -51,7 +42,7 @@ json::Value work_order_json(const WorkOrder& order) {
 }  // namespace
 
 Writers find_writers(Session& session, const std::vector<AgentName>& authors) {
-  const auto reviewers = likely_reviewers(session.config());
+  const auto reviewers = usual_reviewers(session.config());
   Writers writers;
   std::vector<std::string> missing;
   for (const auto& agent : session.config().agents) {
