@@ -3,6 +3,8 @@
 #define TOML_ENABLE_FORMATTERS 0
 // The library asserts on some malformed headers, such as "[#a]", just before it would report them.
 #define TOML_ASSERT(expr) static_cast<void>(0)
+// Each level can hold a long dotted key, and the two multiply on the stack.
+#define TOML_MAX_NESTED_VALUES 16
 #include <algorithm>
 #include <cmath>
 #include <map>
