@@ -69,7 +69,6 @@ class Workbench {
                                                    .timeout = time_left(),
                                                    .on_start = job_.on_start});
     result_.usage += done.usage;
-    result_.failure = done.failure;
     if (done.failure) {
       stop(outcome_of_failure(done.failure->kind), done.failure->message);
       return false;

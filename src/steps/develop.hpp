@@ -32,7 +32,6 @@ struct Written {
   std::string detail;                // the agent's summary, or the cause: for tests_failed, the end of their output
   std::vector<git::FileEdit> edits;  // without what the set-up and the tests left behind
   Usage usage;
-  std::optional<AgentFailure> failure;
 };
 
 // The end of the command's output where it fails; nothing where it passes or `line` is empty.
