@@ -94,6 +94,7 @@ void Pass::on_its_own(const Subject& subject, const std::function<void()>& step)
     step();
   } catch (const Error& error) {
     note_failure(fmt::format("{}: {}", subject, error.what()));
+    retry_after(error);
   }
 }
 
@@ -197,15 +198,28 @@ void Pass::route_waiting() {
   }
 }
 
+// The event that this pass came for may have been the last one.
+void Pass::retry_after(const Error& error) {
+  if (error.kind() == ErrorKind::transient) resumes_at_ = sooner(resumes_at_, sys::now() + std::chrono::minutes(10));
+}
+
+void Pass::leave_what_follows() {
+  hand_over(report_.orders);
+  if (resumes_at_) request_wake(session_, *resumes_at_);
+}
+
 PassReport Pass::run(const std::function<void(Pass&)>& steps) {
   try {
     steps(*this);
+  } catch (const Error& error) {
+    retry_after(error);
+    leave_what_follows();
+    throw;
   } catch (...) {
-    hand_over(report_.orders);
+    leave_what_follows();
     throw;
   }
-  hand_over(report_.orders);
-  if (resumes_at_) request_wake(session_, *resumes_at_);
+  leave_what_follows();
   announce(session_, report_.pulls);
   return std::move(report_);
 }

@@ -47,7 +47,7 @@ class Pass {
   void note(std::string line) { report_.notes.push_back(std::move(line)); }
   void note_failure(std::string line) { report_.failures.push_back(std::move(line)); }
 
-  // Runs `steps`, plans a wake and sends the notices. Claimed work is handed over even where `steps` throws.
+  // Runs `steps` and sends the notices. Claimed work is handed over, and a wake planned, even where `steps` throws.
   PassReport run(const std::function<void(Pass&)>& steps);
 
  private:
@@ -64,6 +64,8 @@ class Pass {
   Decision rework(const Pull& pull, const Decision& decision);
   void remember(const Pull& pull, const Decision& decision);
   Standing rest(Pull pull, Decision decision);
+  void retry_after(const Error& error);
+  void leave_what_follows();  // to the work jobs and a later run
 
   Session& session_;
   PassOptions options_;

@@ -1,5 +1,7 @@
 #include <fmt/chrono.h>
 
+#include <catch2/generators/catch_generators.hpp>
+
 #include "story.hpp"
 
 TEST_CASE("reconcile makes up for dropped events") {
@@ -60,6 +62,17 @@ TEST_CASE("a review that an outage stopped is taken up by one run that waits for
   });
   story.step(story.github.last_event("repository_dispatch")).expect();
   CHECK(story.pull().merged());
+}
+
+TEST_CASE("a step that GitHub throttles leaves a run to try again, and one that it refuses does not") {
+  Story story;
+  const bool throttled = GENERATE(true, false);
+  story.github.server.inject(
+      request_to("POST", "/graphql"),
+      throttled ? standin::Fault{.status = 429, .retry_after = 600} : standin::Fault{.status = 403},
+      standin::Server::always);
+  story.step(story.opened).expect(3);
+  CHECK(story.github.server.count(request_to("POST", "/dispatches", R"("wait":true)")) == (throttled ? 1 : 0));
 }
 
 TEST_CASE("a hub serves only the repositories that it lists, and takes no payload on trust") {
