@@ -20,8 +20,8 @@ std::string read_human_gate(const json::View& gate) {
 
 tickets::Ticket read_ticket(const Fields& fields, const sys::Path& path) {
   std::string id = fields.required("id");
-  const auto status = parse_name<tickets::Status>(text::replace_all(fields.required("status"), " ", "-"),
-                                                  fmt::format("{}: the status of {}", path.string(), id));
+  const auto status =
+      tickets::parse_status(fields.required("status"), fmt::format("{}: the status of {}", path.string(), id));
   return {.id = std::move(id),
           .status = status,
           .name = fields.text("name"),

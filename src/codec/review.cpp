@@ -23,12 +23,32 @@ json::Value reviewer_run_to_json(const ReviewerRun& run) {
   return result;
 }
 
+Usage usage_from_json(const json::View& usage) {
+  return {.input_tokens = usage["input_tokens"].integer_or(0),
+          .cache_read_tokens = usage["cache_read_tokens"].integer_or(0),
+          .cache_write_tokens = usage["cache_write_tokens"].integer_or(0),
+          .output_tokens = usage["output_tokens"].integer_or(0),
+          .requests = usage["requests"].integer_or(0),
+          .prompt_bytes = usage["prompt_bytes"].integer_or(0),
+          .cost_usd = usage["cost_usd"].number_or(0)};
+}
+
 ReviewerRun reviewer_run_from_json(const json::View& view) {
   ReviewerRun run{AgentName(view["agent"].text()), view["model"].str_or(), usage_from_json(view["usage"])};
   if (const json::View failure = view["failure"]; failure.present()) {
     run.failure = AgentFailure{failure["kind"].as<FailureKind>(), failure["message"].str_or()};
   }
   return run;
+}
+
+json::Value coverage_to_json(const Coverage& coverage) {
+  const auto exclusion = [](const Exclusion& file) {
+    return json::object({{"path", file.path}, {"reason", file.reason}});
+  };
+  return json::object({{"files", coverage.files},
+                       {"reviewed", coverage.reviewed},
+                       {"carried", coverage.carried},
+                       {"excluded", json::array_of(coverage.excluded, exclusion)}});
 }
 
 Coverage coverage_from_json(const json::View& view) {
@@ -49,26 +69,6 @@ json::Value to_json(const Usage& usage) {
                        {"requests", usage.requests},
                        {"prompt_bytes", usage.prompt_bytes},
                        {"cost_usd", std::round(usage.cost_usd * 1e6) / 1e6}});
-}
-
-Usage usage_from_json(const json::View& usage) {
-  return {.input_tokens = usage["input_tokens"].integer_or(0),
-          .cache_read_tokens = usage["cache_read_tokens"].integer_or(0),
-          .cache_write_tokens = usage["cache_write_tokens"].integer_or(0),
-          .output_tokens = usage["output_tokens"].integer_or(0),
-          .requests = usage["requests"].integer_or(0),
-          .prompt_bytes = usage["prompt_bytes"].integer_or(0),
-          .cost_usd = usage["cost_usd"].number_or(0)};
-}
-
-json::Value to_json(const Coverage& coverage) {
-  const auto exclusion = [](const Exclusion& file) {
-    return json::object({{"path", file.path}, {"reason", file.reason}});
-  };
-  return json::object({{"files", coverage.files},
-                       {"reviewed", coverage.reviewed},
-                       {"carried", coverage.carried},
-                       {"excluded", json::array_of(coverage.excluded, exclusion)}});
 }
 
 json::Value to_json(const Finding& finding) {
@@ -129,7 +129,7 @@ json::Value to_json(const Review& review) {
                     {"authors", review.authors},
                     {"reviewers", json::array_of(review.reviewers, reviewer_run_to_json)},
                     {"debate_rounds", review.debate_rounds},
-                    {"coverage", to_json(review.coverage)},
+                    {"coverage", coverage_to_json(review.coverage)},
                     {"findings", json::array_of(review.findings, [](const Finding& one) { return to_json(one); })},
                     {"usage", to_json(review.usage)},
                     {"notes", review.notes}});

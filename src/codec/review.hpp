@@ -9,11 +9,9 @@ namespace cs {
 // Members that hold nothing are left out, except those that docs/review.md promises.
 json::Value to_json(const Review& review);
 json::Value to_json(const Finding& finding);
-json::Value to_json(const Coverage& coverage);
 json::Value to_json(const Usage& usage);
 
 Review review_from_json(const json::View& review);
 Finding finding_from_json(const json::View& finding);
-Usage usage_from_json(const json::View& usage);
 
 }  // namespace cs

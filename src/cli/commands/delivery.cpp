@@ -5,6 +5,7 @@
 #include "cli/board_options.hpp"
 #include "core/text.hpp"
 #include "sys/clock.hpp"
+#include "sys/console.hpp"
 #include "sys/crypto.hpp"
 #include "sys/process_group.hpp"
 
@@ -100,7 +101,9 @@ Delivery claim_delivery(const Arguments& /*arguments*/, const Desk& desk) {
   require_eligible(desk.job);
   if (!desk.session.dry_run()) desk.session.home();  // the worktree needs it, so fail before the claim
   Delivery delivery = desk.ledger.claim(desk.job.branch());
-  if (!desk.session.dry_run()) enter_worktree(desk);
+  if (desk.session.dry_run()) return delivery;
+  enter_worktree(desk);
+  sys::progress("The worktree is {}", desk.shop.folder().string());
   return delivery;
 }
 

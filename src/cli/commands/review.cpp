@@ -73,9 +73,9 @@ Exit review_pull_request(const Arguments& arguments, int number) {
   refuse_options(arguments, {"base", "author", "dismiss"},
                  "is for a local review. A pull request has its own base and authors, and takes /dismiss comments.");
   steps::Session session(arguments.repo(), arguments.dry_run());
-  const auto product = arguments.text("product");
-  const Pull pull = steps::observe(session, {product ? parse_repo(*product) : session.home(), number});
-  if (pull.incomplete) fail(ErrorKind::transient, "{} cannot be reviewed yet: {}", pull.subject, *pull.incomplete);
+  const auto product = arguments.product();
+  const Pull pull =
+      steps::observe_whole(session, steps::observe(session, {product ? *product : session.home(), number}));
   if (pull.state != PullState::open) fail(ErrorKind::invalid, "{} is no longer open.", pull.subject);
 
   const steps::ReviewOptions options{
@@ -120,7 +120,7 @@ void add_review(CommandTable& table) {
                    {"author", "AGENT", "The agent that wrote the branch; it cannot be the only reviewer", true},
                    {"dismiss", "ID", "Dismiss a finding of this branch's last review", true},
                    repo_option(),
-                   {"product", "OWNER/NAME", "With a hub: the repository that has the pull request"}},
+                   product_option()},
        .formats = {"text", "json", "sarif"},
        .writes = true,
        .example = "countersign review --base main",

@@ -2,6 +2,7 @@
 
 #include "board/delivery_format.hpp"
 #include "cli/board_options.hpp"
+#include "codec/review.hpp"
 #include "core/text.hpp"
 
 namespace cs::cli {
@@ -31,14 +32,7 @@ std::string run_report_text(const steps::runner::RunReport& report, const steps:
 
 json::Value run_report_json(const steps::runner::RunReport& report) {
   const auto& job = report.job;
-  const auto findings = json::array_of(report.findings, [](const Finding& finding) {
-    return json::object({{"id", finding.id},
-                         {"path", finding.path},
-                         {"line", finding.line},
-                         {"severity", finding.severity},
-                         {"title", finding.title},
-                         {"body", finding.body}});
-  });
+  const auto findings = json::array_of(report.findings, [](const Finding& finding) { return to_json(finding); });
   return json::object({{"id", job.ticket.id},
                        {"outcome", report.outcome.ending},
                        {"reason", report.outcome.reason},

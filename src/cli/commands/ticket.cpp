@@ -143,7 +143,7 @@ Exit set_ticket_test_command(const Arguments& arguments) {
 }
 
 Exit set_ticket_status(const Arguments& arguments) {
-  const auto status = parse_name<tickets::Status>(arguments.operands.at(1), "STATUS");
+  const auto status = tickets::parse_status(arguments.operands.at(1), "STATUS");
   if (status == tickets::Status::done && board::read_project(board_location(arguments)).guarded) {
     fail(ErrorKind::invalid, "under guarded delivery only `countersign delivery close` makes a ticket done.");
   }

@@ -56,6 +56,10 @@ std::vector<std::string> tickets_behind_a_cycle(const TicketList& live) {
 
 }  // namespace
 
+Status parse_status(std::string_view typed, std::string_view what) {
+  return parse_name<Status>(text::replace_all(text::trim(typed), " ", "-"), what);
+}
+
 bool TicketList::add(Ticket ticket) {
   if (!positions_.emplace(text::lower(ticket.id), tickets_.size()).second) return false;
   tickets_.push_back(std::move(ticket));

@@ -17,6 +17,8 @@ constexpr auto names(Status) {
       {"backlog", "todo", "in-progress", "review", "blocked", "done", "archived", "duplicate", "wont-do"});
 }
 
+Status parse_status(std::string_view typed, std::string_view what);  // also "In Progress"
+
 // Here and below, an empty string is a field that is not set.
 struct Role {
   std::string runtime;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "github/approvals.hpp"
+#include "github/orders.hpp"
 #include "github/pulls.hpp"
 #include "sys/clock.hpp"
 
@@ -115,10 +116,7 @@ void Desk::mirror(const tickets::Delivery& delivery) const {
   const auto& pull = *delivery.pull;
   shop.clear_away(tickets::branch_of(delivery, delivery.spent_pulls.size()),
                   {.url = pull.url, .state = PullState::merged, .head = pull.head});
-  if (job.issue) {
-    session.github().write(session.home(), {"PATCH", fmt::format("/issues/{}", *job.issue),
-                                            json::object({{"state", "closed"}, {"state_reason", "completed"}})});
-  }
+  if (job.issue) github::close_issue(session.github(), {session.home(), *job.issue});
   archive_ticket(
       job, fmt::format("{} merged as {}. Head {}: QA passed by {}; GitHub review {}; CI {}. Acceptance: {} Closure: {}",
                        pull.url, pull.merge_commit.value_or(Sha()), pull.head, delivery.qa->reviewer,

@@ -109,7 +109,7 @@ TEST_CASE("QA is void after a change to the ticket, or a commit that it did not 
 
 TEST_CASE("a delivery can be driven by its commands, and only a whole report for its commit passes") {
   GuardedWorld world;
-  world.delivery("claim").expect();
+  CHECK(world.delivery("claim").expect().says(world.worktree().path.string()));
   const std::string attempt =
       world.delivery("dispatch", {"--agent", "claude", "--format", "json"}).expect().json()["dispatch"]["attempt"];
   CHECK(world.delivery("dispatch-ack", {"--attempt", attempt, "--process", "a terminal"}).expect().says("running"));
@@ -178,4 +178,16 @@ TEST_CASE("asking again does not get a commit past QA") {
   world.go({"--resume"}).expect(1);
   CHECK(world.record()["qa"]["verdict"] == (disputed ? "BLOCKED" : "FAIL"));
   CHECK(world.models.calls().size() == 1);
+}
+
+TEST_CASE("QA does not pass the last commit alone of a change that was fast-forwarded") {
+  GuardedWorld world;
+  world.go().expect();
+  world.repo.push(1, {{"unseen.txt", "Unseen\n"}});
+  const auto last = world.repo.push(1, {{"note.txt", "Harmless\n"}});
+  world.repo.merge(1, "maintainer", "merge");
+  world.repo->pulls.at(1).merge_commit = last.sha;
+  rig::git(world.repo->path, {"update-ref", "refs/heads/main", last.sha});
+  CHECK(world.go({"--resume"}).expect(3).says("QA cannot read all of it"));
+  CHECK(world.record()["state"] == "reviewable");
 }

@@ -282,3 +282,18 @@ TEST_CASE("two ids that would share a branch are refused") {
                   R"({"tickets": [{"id": "1.1", "status": "todo"}, {"id": "1/1", "status": "review"}]})");
   CHECK(world.run({"run", "1.1", "--dry-run"}).expect(1).says("both become 1-1"));
 }
+
+TEST_CASE("a ticket shows the test command that a run would use, and takes a status as people type it") {
+  TicketWorld world(rig::Json::object(), "[work]\ntest_command = 'make check'\n");
+  world.edit_ticket({{"area", nullptr}});
+  CHECK(world.run({"ticket", "show", "T-042"}).expect().says("make check"));
+  world.run({"ticket", "set-status", "T-042", "In Progress"}).expect();
+  CHECK(world.status() == "in-progress");
+}
+
+TEST_CASE("the developer may not change a spec") {
+  TicketWorld world;
+  world.developer("echo total | tee cart.txt board/specs/T-042.md");
+  CHECK(world.go().expect(3).says("board/specs/T-042.md"));
+  CHECK(world.repo->pulls.empty());
+}

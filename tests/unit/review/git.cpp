@@ -11,6 +11,7 @@
 #include "sys/git/checkout.hpp"
 #include "sys/git/diff.hpp"
 #include "sys/git/uncommitted.hpp"
+#include "sys/git/worktree.hpp"
 #include "sys/process.hpp"
 
 using namespace cs;
@@ -79,6 +80,18 @@ TEST_CASE("a snapshot holds what git would commit") {
     work.sh("echo plain | tee key a");
     CHECK(work.snapshot_changes() == "M\ta\n");
   }
+}
+
+TEST_CASE("a worktree with the committed bytes is clean, whatever line ends .gitattributes asks for") {
+  const GitFolder work(R"(printf 'a\r\n' > go.bat)");
+  work.sh("echo '*.bat text' > .git/info/attributes");
+  const auto repository = git::Repository::open(work.folder.path());
+  const auto worktree =
+      git::Worktree::add(repository, work.folder.path() / "tree", "work", *repository.resolve("HEAD"));
+  work.sh("touch -d 2020-01-01 tree/go.bat");
+  CHECK(worktree.uncommitted().empty());
+  work.sh("echo b > tree/go.bat");
+  CHECK(worktree.uncommitted() == std::vector<std::string>{"go.bat"});
 }
 
 TEST_CASE("a diff that runs out of memory is an error, not an empty diff") {
