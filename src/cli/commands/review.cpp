@@ -7,6 +7,7 @@
 #include "codec/sarif.hpp"
 #include "core/text.hpp"
 #include "steps/observe.hpp"
+#include "steps/post_review.hpp"
 #include "steps/review_branch.hpp"
 #include "steps/review_pull.hpp"
 #include "sys/console.hpp"
@@ -85,7 +86,9 @@ Exit review_pull_request(const Arguments& arguments, int number) {
                              steps::plan_review(session.config(), steps::review_request_for(session, pull, options)));
   }
   const Receipt* current = current_receipt(pull, session.policy(pull.subject.repo));
-  if (current != nullptr && !options.full) {
+  if (current != nullptr && !options.full && steps::decide_now(session, pull).verdict_stands) {
+    // The run that posted it may have been killed before it set the status.
+    steps::follow_receipt(session.github(), pull, *current);
     sys::progress("This commit has its review already ({}). --full asks for another.", current->url);
     Review review = with_dismissals(current->review, dismissals_of(pull));
     review.usage = {};

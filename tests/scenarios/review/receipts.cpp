@@ -88,3 +88,12 @@ TEST_CASE("review --pr posts once, and again only with --full") {
   with("--full").expect(1);
   CHECK(world.models.calls().size() == 4);
 }
+
+TEST_CASE("review --pr does not repeat an approval by what turned out to be the author") {
+  OpenPull world({{"cart.py", cart_after}});
+  const rig::Args command = {"review", "--pr", std::to_string(world.opened.number)};
+  const rig::Options one_key{.env = {{"OPENAI_API_KEY", ""}}};
+  world.run(command, one_key).expect();
+  world.repo.label(world.opened.number, "agent:claude");
+  CHECK(world.run(command, one_key).expect(3).says("cannot be its only reviewer"));
+}
