@@ -33,7 +33,6 @@ struct Issue {
   Subject subject;
   bool open = true;
   std::string url;
-  std::string author;
   std::string title;
   std::string body;
   std::vector<IssueLabel> labels;  // those that are on it now, oldest first

@@ -27,7 +27,6 @@ struct Check {
   std::int64_t check_run_id = 0;  // 0 for a commit status; for Actions, also the job's id
   bool from_actions = false;
   std::string summary;
-  std::string url;
   std::optional<Time> finished_at;
 };
 
@@ -68,7 +67,6 @@ struct ChangeRequest {
   std::int64_t review_id = 0;
   std::string by;
   Time at;
-  Sha head;
   std::string body;
 };
 

@@ -87,7 +87,6 @@ Issue observe_issue(Client& client, const Subject& subject, const GitHubSettings
   Issue issue{.subject = subject,
               .open = node["state"].text() == "OPEN",
               .url = node["url"].str(),
-              .author = actor_login(node["author"]),
               .title = node["title"].str(),
               .body = node["body"].str_or(),
               .labels = read_issue_labels(node)};

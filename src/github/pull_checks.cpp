@@ -60,8 +60,7 @@ void read_commit_status(const json::View& node, Pull& pull) {
               .result = state == "SUCCESS" ? CheckResult::passed
                         : failed           ? CheckResult::failed
                                            : CheckResult::pending,
-              .summary = node["description"].str_or(),
-              .url = node["targetUrl"].str_or()};
+              .summary = node["description"].str_or()};
   if (check.result != CheckResult::pending) check.finished_at = node["createdAt"].time();
   if (text::iequals(check.name, status_context)) {
     pull.our_status = check.result;
@@ -104,7 +103,6 @@ std::optional<Check> check_for_run(const SeenSuite& suite, const std::vector<See
   return Check{.name = run["workflow"]["name"].str(),
                .result = result,
                .summary = result == CheckResult::failed ? "The workflow failed before any job started" : "",
-               .url = run["url"].str(),
                .finished_at = is_unfinished(result) ? std::nullopt : suite.node["updatedAt"].time_or_none()};
 }
 
@@ -127,7 +125,6 @@ void read_checks(const Nodes& contexts, const Nodes& suite_nodes, Pull& pull) {
                      .check_run_id = node["databaseId"].integer(),
                      .from_actions = suite->second.from_actions,
                      .summary = node["title"].str_or(),
-                     .url = node["detailsUrl"].str_or(),
                      .finished_at = node["completedAt"].time_or_none()},
                     &suite->second,
                     node["startedAt"].time_or_none()});

@@ -64,7 +64,7 @@ class ConversationReader {
     if (state == "COMMENTED") return;
     std::erase_if(pull_.change_requests, [&](const ChangeRequest& request) { return request.by == author; });
     if (state == "CHANGES_REQUESTED" && is_writer(author)) {
-      pull_.change_requests.push_back({database_id(node), author, at, pinned, std::string(body)});
+      pull_.change_requests.push_back({database_id(node), author, at, std::string(body)});
     }
   }
 

@@ -212,7 +212,7 @@ TEST_CASE_METHOD(Bench, "a person's branch is reworked only when they ask") {
   pull.head_ref = "cart-totals";
   review({blocker("a1")});
   ci({CheckResult::failed});
-  pull.change_requests = {{5, "reviewer", now, pull.head}};
+  pull.change_requests = {{5, "reviewer", now}};
   CHECK(decision().cause == Cause::feedback);
   const auto request = say(CommandKind::rework).id;
   CHECK(decision().action == Action::rework);
@@ -227,7 +227,7 @@ TEST_CASE_METHOD(Bench, "a person's branch is reworked only when they ask") {
 
 TEST_CASE_METHOD(Bench, "a request for changes earns a round, and bars the merge until it is withdrawn") {
   make_ready();
-  pull.change_requests = {{5, "reviewer", now, pull.head}};
+  pull.change_requests = {{5, "reviewer", now}};
   CHECK(decision().action == Action::rework);
   record().work.answered = {"changes-5"};
   CHECK(phase() == Phase::needs_person);

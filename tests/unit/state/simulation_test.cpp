@@ -142,7 +142,7 @@ class Simulation : Bench {
     else if (what < 91)
       policy.review_hash += "+";
     else if (what < 93)
-      p.change_requests = {{++ids, "reviewer", now, p.head}};
+      p.change_requests = {{++ids, "reviewer", now}};
     else if (what < 96)
       p.change_requests.clear();
     else if (what < 98)
