@@ -13,6 +13,7 @@ namespace {
 
 // Anything shorter is a placeholder, such as the key that a local model server ignores.
 constexpr std::size_t shortest_secret = 8;
+constexpr std::size_t shortest_token = 20;
 
 class SecretList {
  public:
@@ -27,10 +28,12 @@ class SecretList {
 
   void add(std::string_view value) {
     const std::lock_guard lock(mutex_);
-    // A key of several lines is also caught a line at a time, however its line breaks are written.
-    for (const auto raw : text::lines(value)) {
+    // A key of several lines is caught a line at a time, however its line breaks are written, and a login
+    // in JSON by its long strings, since the rest of it is no secret.
+    const bool is_login = text::trim(value).starts_with('{');
+    for (const auto raw : text::split(value, is_login ? '"' : '\n')) {
       const auto line = text::trim(raw);
-      if (line.size() < shortest_secret || line.starts_with("-----")) continue;
+      if (line.size() < (is_login ? shortest_token : shortest_secret) || line.starts_with("-----")) continue;
       if (std::find(forms_.begin(), forms_.end(), line) != forms_.end()) continue;
       forms_.emplace_back(line);
       add_base64_forms(line);
