@@ -40,6 +40,7 @@ void on_ending_signal(int number) {
 }
 
 void prepare_for_children() {
+  prctl(PR_SET_DUMPABLE, 0);  // or a child could read our keys from /proc, as the same user
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
     struct sigaction current {};
     sigaction(number, nullptr, &current);
@@ -138,8 +139,10 @@ class ChildGroup {
   int id_ = 0;
 };
 
-void keep_tail(std::string& text, std::size_t limit) {
-  if (text.size() > limit) text.erase(0, text.size() - limit);
+void keep_tails(Finished& finished, std::size_t limit) {
+  finished.clipped = finished.clipped || finished.output.size() > limit;
+  for (std::string* text : {&finished.output, &finished.errors})
+    text->erase(0, text->size() - std::min(text->size(), limit));
 }
 
 // Waits up to `wait` for output, takes what there is, and says whether there was any.
@@ -153,7 +156,7 @@ bool take_output(const ChildGroup& child, std::chrono::milliseconds wait, std::s
     std::array<std::uint8_t, 65536> buffer;
     const int size = reproc_read(child.handle(), stream, buffer.data(), buffer.size());
     if (size > 0) text.append(reinterpret_cast<const char*>(buffer.data()), static_cast<std::size_t>(size));
-    if (text.size() / 2 > limit) keep_tail(text, limit);
+    if (text.size() / 2 > limit) keep_tails(into, limit);
   };
   if ((source.events & REPROC_EVENT_OUT) != 0) take(REPROC_STREAM_OUT, into.output);
   if ((source.events & REPROC_EVENT_ERR) != 0) take(REPROC_STREAM_ERR, into.errors);
@@ -209,8 +212,7 @@ Finished run(const Command& command) {
     if (!take_output(child, std::chrono::milliseconds(0), command.max_output, finished)) break;
   }
   fail_if_interrupted();
-  keep_tail(finished.output, command.max_output);
-  keep_tail(finished.errors, command.max_output);
+  keep_tails(finished, command.max_output);
   return finished;
 }
 

@@ -44,6 +44,7 @@ struct Finished {
   bool timed_out = false;
   std::string output;
   std::string errors;
+  bool clipped = false;  // `output` has lost its start
   bool ok() const { return code == 0 && !timed_out; }
 };
 

@@ -1,5 +1,6 @@
 #include "sys/process.hpp"
 
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -39,6 +40,7 @@ TEST_CASE("a child gets its input, folder and environment, and nothing else of o
   CHECK(finished.code == 3);
   CHECK(finished.output == "1048576\n" + canonical(folder.path()).string() + "\n");
   CHECK(finished.errors == "[]\n");
+  CHECK(prctl(PR_GET_DUMPABLE) == 0);  // closes /proc/PID/environ to all but root
   CHECK(sys::allowed_environment({"PLANTED_TOKEN"}).at("PLANTED_TOKEN") == "dummy");
 }
 
