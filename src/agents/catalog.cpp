@@ -38,9 +38,19 @@ constexpr auto listed_models = std::to_array<ListedModel>({
     {"gpt-6-sol", {2, 10, 0.2, 2.5}},
     {"gpt-6-luna", {0.1, 0.5, 0.01, 0.125}},
     {"gpt-5.6-sol", {4, 20, 0.4, 5}},
+    {"gpt-5.6-terra", {2, 12, 0.2, 2.5}},
+    {"gpt-5.6-luna", {0.2, 1.2, 0.02, 0.25}},
     {"gpt-5.5", {5, 30, 0.5, 5}},
+    {"gpt-5.4", {2.5, 15, 0.25, 2.5}},
     {"gpt-5", {1.25, 10, 0.125, 1.25}},
     {"gpt-5-mini", {0.25, 2, 0.025, 0.25}},
+    // Old, but dearer than an unknown model is taken to be.
+    {"gpt-5.5-pro", {30, 180, 30, 30}},
+    {"gpt-5.4-pro", {30, 180, 30, 30}},
+    {"gpt-5.2-pro", {21, 168, 21, 21}},
+    {"gpt-5-pro", {15, 120, 15, 15}},
+    {"o3-pro", {20, 80, 20, 20}},
+    {"o1-pro", {150, 600, 150, 150}},
 });
 constexpr Prices unknown_prices{15, 75, 1.5, 18.75};
 
@@ -92,6 +102,8 @@ Prices prices_of(const AgentConfig& agent) {
   return agent.prices ? *agent.prices : listed_prices(model_of(agent)).value_or(unknown_prices);
 }
 
+bool is_free(const AgentConfig& agent) { return agent.prices && agent.prices->input + agent.prices->output == 0; }
+
 bool is_recent_gpt(const AgentConfig& agent) {
   const auto model = model_of(agent);
   return model.starts_with("gpt-5.6") || model.starts_with("gpt-6");
@@ -99,8 +111,16 @@ bool is_recent_gpt(const AgentConfig& agent) {
 
 Prices prices_of_request(const AgentConfig& agent, std::int64_t input_tokens) {
   const auto usual = prices_of(agent);
-  if (agent.prices || !is_recent_gpt(agent) || input_tokens <= gpt_long_context_tokens) return usual;
+  if (agent.prices || !model_of(agent).starts_with("gpt-") || input_tokens <= gpt_long_context_tokens) return usual;
   return {usual.input * 2, usual.output * 1.5, usual.cache_read * 2, usual.cache_write * 2};
+}
+
+double surcharge_of(const json::View& reply) {
+  const auto is = [](const json::View& value, std::string_view name) {
+    return value.is_text() && value.text() == name;
+  };
+  if (is(reply["service_tier"], "priority")) return 2.5;  // OpenAI's Fast mode, at its dearest
+  return is(reply["usage"]["inference_geo"], "us") ? 1.1 : 1;
 }
 
 std::int64_t prompt_tokens(const Usage& usage) {

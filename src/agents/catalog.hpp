@@ -17,15 +17,19 @@ constexpr auto names(Tier) { return std::to_array<std::string_view>({"haiku", "s
 // The configured effort, else what the tier means to an OpenAI model; empty for the vendor's default.
 std::string effort_of(const AgentConfig& agent);
 
-// As configured or listed; for an unknown model, higher than any that is listed.
+// As configured or listed; for an unknown model, higher than those of any current one.
 Prices prices_of(const AgentConfig& agent);
 bool prices_are_known(const AgentConfig& agent);
+bool is_free(const AgentConfig& agent);
 
 // From GPT-5.6 on, OpenAI caches only up to breakpoints, and earlier models refuse them.
 bool is_recent_gpt(const AgentConfig& agent);
 
 // OpenAI charges more for all of a request whose prompt is long.
 Prices prices_of_request(const AgentConfig& agent, std::int64_t input_tokens);
+
+// The factor on list prices that a setting of the account brings. Only the vendor's reply tells of it.
+double surcharge_of(const json::View& reply);
 
 std::int64_t prompt_tokens(const Usage& usage);  // cached or not
 

@@ -29,7 +29,7 @@ std::string vendor_message(std::string_view said) {
 
 std::string setting_fix(const AgentConfig& agent, int status, std::string_view lower_case) {
   std::string_view what = "check model and base_url";
-  if (status == 404) return fmt::format("{} under [agents.{}]", what, agent.name);
+  if (status == 404) lower_case = "";  // a page of any words
   if (says_any(lower_case, {"effort", "reasoning"}) && !effort_of(agent).empty()) {
     what = agent.effort.empty() ? "name a model in place of the tier" : "remove or change effort";
   } else if (says_any(lower_case, {"max_tokens", "max_output_tokens", "max_completion_tokens"})) {
@@ -53,8 +53,14 @@ Diagnosis diagnose(const AgentConfig& agent, int status, std::string_view said, 
   };
 
   if (status == 402 || says_any(lower_case, {"insufficient_quota", "credit balance", "credit_balance", "usage limit",
-                                             "usage_limit", "spend_limit", "quota exceeded", "hit your limit"})) {
+                                             "usage_limit", "spend_limit", "spend limit", "spend cap", "out of credits",
+                                             "quota exceeded", "hit your limit"})) {
     return verdict(FailureKind::unavailable, "is out of quota", "add credit or raise the limit with the vendor");
+  }
+  // A 403, which OpenAI asks not to repeat.
+  if (says_any(lower_case, {"misalignment_policy_violation"})) {
+    return verdict(FailureKind::misconfigured, "was stopped by its vendor's monitoring",
+                   "read what it was asked to do");
   }
   if (status == 401 || status == 403 || (status == 0 && says_any(lower_case, {"not logged in", "log in again"}))) {
     return verdict(FailureKind::unavailable, "has no valid credentials", key_fix);
@@ -71,7 +77,7 @@ Diagnosis diagnose(const AgentConfig& agent, int status, std::string_view said, 
   if (status == 0 && says_any(lower_case, {"output token maximum", "reason: max_output_tokens"})) {
     return verdict(FailureKind::cut_off, "stopped at its token limit", "ask for less at once");
   }
-  if (says_any(lower_case, {"invalid_prompt", "content_filter", "usage policy", "cyber_policy"})) {
+  if (says_any(lower_case, {"invalid_prompt", "content_filter", "usage policy", "cyber_policy", "bio_policy"})) {
     return verdict(FailureKind::bad_answer, "refused to answer", "try another model");
   }
   if (status == 0 || status == 408 || status == 409 || status >= 500) {

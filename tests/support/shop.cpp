@@ -30,6 +30,7 @@ Shop::Shop(const std::string& settings) : actions(*this) {
   install("scripted-agent", fmt::format(R"(#!/bin/sh
 turn=$(ls {0} | grep -c seen)
 {{ env; echo "$@"; cat; }} > {0}/seen.$turn
+echo '{{"cost_usd": 0.05}}' > $COUNTERSIGN_USAGE_FILE
 if [ -f {0}/cart.$turn ]; then cat {0}/cart.$turn; else cat {0}/cart.last; echo "# Attempt $turn"; fi > cart.py
 )",
                                         (dir / "agent").string()));

@@ -57,8 +57,7 @@ std::vector<std::string> claude_arguments(const CliRun& run) {
   const auto tier = run.agent.model.empty() ? Tier::sonnet : from_name<Tier>(run.agent.model);
   arguments.insert(arguments.end(), {"--model", tier ? std::string(name_of(*tier)) : run.agent.model});
   if (!run.agent.effort.empty()) arguments.insert(arguments.end(), {"--effort", run.agent.effort});
-  // Prices of zero leave nothing to cap.
-  if (const auto prices = prices_of(run.agent); prices.input + prices.output > 0) {
+  if (!is_free(run.agent)) {
     arguments.insert(arguments.end(), {"--max-budget-usd", fmt::format("{:.4f}", std::max(run.max_cost, 0.0001))});
   }
   const auto role = claude_role(run);
@@ -119,7 +118,7 @@ Reply read_claude_output(const CliRun& run, const sys::Finished& finished) {
     // After an API error the subtype is still "success".
     if (result["is_error"].boolean_or(false) || result["subtype"].str_or("success") != "success") {
       reply.failure = claude_failure(run, result);
-    } else if (!finished.ok()) {
+    } else if (!run.ended_well(finished)) {
       reply.failure = ended_without_result(run, finished);
     } else if (run.develops()) {
       reply.text = result["result"].str();
@@ -128,8 +127,8 @@ Reply read_claude_output(const CliRun& run, const sys::Finished& finished) {
     }
   } catch (const Error&) {
     reply.failure = ended_without_result(run, finished);
-    // It reports its spend only at the end, so a run that was ended counts as having spent all it could.
-    if (finished.timed_out || finished.code > 128) reply.usage.cost_usd = run.max_cost;
+    // It reports its spend only at the end.
+    if (reply.failure->kind != FailureKind::misconfigured) reply.usage.cost_usd = run.worst_cost();
   }
   return reply;
 }

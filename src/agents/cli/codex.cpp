@@ -39,11 +39,7 @@ std::string codex_configuration(const CliRun& run, bool has_key, bool has_login)
 class CodexLogin {
  public:
   CodexLogin(sys::Path original, sys::Path link) : original_(std::move(original)), link_(std::move(link)) {
-    const json::Document login(sys::read_file(original_), original_.string(), ErrorKind::invalid);
-    const auto tokens = login["tokens"];
-    for (const auto& secret : {login["OPENAI_API_KEY"], tokens["access_token"], tokens["refresh_token"]}) {
-      if (secret.is_text()) sys::remember_secret(secret.text());
-    }
+    sys::remember_secret(sys::read_file(original_));
     create_symlink(original_, link_);
   }
   CodexLogin(const CodexLogin&) = delete;
@@ -79,7 +75,9 @@ Usage codex_usage(const json::View& usage) {
 // after each request, so the run is not --ephemeral, and they are followed while it works.
 class CodexSpend {
  public:
-  CodexSpend(sys::Path sessions, const Prices& prices) : sessions_(std::move(sessions)), prices_(prices) {}
+  CodexSpend(sys::Path sessions, const AgentConfig& agent) : sessions_(std::move(sessions)), agent_(agent) {}
+
+  double last_request_usd() const { return last_request_usd_; }
 
   const Usage& so_far() {
     std::error_code error;
@@ -97,13 +95,17 @@ class CodexSpend {
     log.seekg(offset);
     for (std::string line; std::getline(log, line) && !log.eof(); offset = log.tellg()) {
       if (!text::contains(std::string_view(line).substr(0, 200), R"("type":"token_usage_record")")) continue;
-      usage_ += priced(codex_usage(json::Document(line, "codex's session log")["payload"]["usage"]), prices_);
+      auto request = codex_usage(json::Document(line, "codex's session log")["payload"]["usage"]);
+      request = priced(request, prices_of_request(agent_, prompt_tokens(request)));
+      last_request_usd_ = request.cost_usd;
+      usage_ += request;
       ++usage_.requests;
     }
   }
 
   sys::Path sessions_;
-  Prices prices_;
+  const AgentConfig& agent_;
+  double last_request_usd_ = 0;
   std::map<sys::Path, std::streamoff> offsets_;
   Usage usage_;
 };
@@ -173,7 +175,7 @@ Reply read_codex_output(const CliRun& run, const sys::Finished& finished) {
       continue;  // a line that is no event; without turn.completed the run fails anyway
     }
   }
-  if (completed && finished.ok()) return reply;
+  if (completed && run.ended_well(finished)) return reply;
   reply.text.clear();
   reply.failure = error && !finished.timed_out ? diagnose(run.agent, status_in(*error), *error, codex_key_fix).failure
                                                : ended_without_result(run, finished);
@@ -207,15 +209,22 @@ Reply run_codex(const CliRun& run) {
   isolate_codex(run.scratch, command.environment);
   if (key) command.environment["OPENAI_API_KEY"] = *key;
 
-  CodexSpend spend(home / "sessions", prices_of(run.agent));
+  CodexSpend spend(home / "sessions", run.agent);
   bool over_budget = false;
   command.keep_going = [&] {
     over_budget = spend.so_far().cost_usd > run.max_cost;
     return !over_budget;
   };
-  auto reply = read_codex_output(run, sys::run(command));
+  const auto finished = sys::run(command);
+  auto reply = read_codex_output(run, finished);
   if (const auto& logged = spend.so_far(); logged.cost_usd >= reply.usage.cost_usd * 0.999) reply.usage = logged;
-  if (over_budget && reply.failure) reply.failure = out_of_money(run.agent, run.max_cost);
+  // A request that was under way when codex was ended is in no log.
+  if (over_budget && reply.failure) {
+    reply.failure = out_of_money(run.agent, run.max_cost);
+    reply.usage.cost_usd += spend.last_request_usd();
+  } else if (finished.timed_out || finished.code > 128) {
+    reply.usage.cost_usd = std::max(reply.usage.cost_usd, run.worst_cost());
+  }
   return reply;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "agents/attempt.hpp"
+#include "agents/catalog.hpp"
 #include "agents/develop.hpp"
 #include "core/text.hpp"
 
@@ -26,6 +27,11 @@ Reply run_runtime(CliRun run) {
   // The CLIs resolve paths from their working folder, not from ours.
   run.folder = weakly_canonical(absolute(run.folder));
 
+  bool started = false;
+  run.on_start = [&started, tell = run.on_start](int group) {
+    started = true;
+    if (tell) tell(group);
+  };
   Reply reply;
   try {
     if (run.agent.runtime == Runtime::claude) reply = run_claude(run);
@@ -34,6 +40,7 @@ Reply run_runtime(CliRun run) {
   } catch (const Error& error) {
     if (sys::interrupted()) throw;
     reply.failure = {FailureKind::misconfigured, fmt::format("{} could not be run: {}", run.agent.name, error.what())};
+    if (started) reply.usage.cost_usd = run.worst_cost();
   }
   reply.usage.requests = std::max<std::int64_t>(reply.usage.requests, 1);
   reply.usage.prompt_bytes = static_cast<std::int64_t>(run.prompt.size());
@@ -41,6 +48,8 @@ Reply run_runtime(CliRun run) {
 }
 
 }  // namespace
+
+double CliRun::worst_cost() const { return is_free(agent) ? 0 : max_cost; }
 
 sys::Command CliRun::command(std::vector<std::string> arguments) const {
   arguments.insert(arguments.end(), agent.flags.begin(), agent.flags.end());
@@ -56,6 +65,9 @@ sys::Command CliRun::command(std::vector<std::string> arguments) const {
 
 AgentFailure ended_without_result(const CliRun& run, const sys::Finished& finished) {
   if (finished.timed_out) return out_of_time(run.agent);
+  if (finished.clipped && finished.ok()) {
+    return {FailureKind::bad_answer, fmt::format("{} printed more than {} MB", run.agent.name, max_answer_bytes >> 20)};
+  }
   const auto said = text::trim(finished.errors.empty() ? finished.output : finished.errors);
   const auto lines = text::lines(said);
   std::string last;

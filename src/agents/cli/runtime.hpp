@@ -23,6 +23,12 @@ struct CliRun {
 
   bool develops() const { return schema.empty(); }
 
+  // A developer's words are only shown, but an answer must be read whole.
+  bool ended_well(const sys::Finished& finished) const { return finished.ok() && (develops() || !finished.clipped); }
+
+  // What a run is charged where nobody can say what it spent.
+  double worst_cost() const;
+
   // `arguments`, then the configured flags, with the prompt on stdin and the allowed environment.
   sys::Command command(std::vector<std::string> arguments) const;
 };

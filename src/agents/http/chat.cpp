@@ -1,9 +1,15 @@
 // Chat completions, in the part of the format that compatible servers have in common.
 #include "agents/catalog.hpp"
 #include "agents/http/wire.hpp"
+#include "core/text.hpp"
 
 namespace cs::agents {
 namespace {
+
+bool is_openai_reasoner(std::string_view model) {
+  return text::is_one_of(model.substr(0, 5), {"gpt-5", "gpt-6"}) ||
+         text::is_one_of(model.substr(0, model.find('-')), {"o1", "o3", "o4"});
+}
 
 json::Value chat_request(const Exchange& exchange) {
   const auto& question = exchange.question;
@@ -20,12 +26,9 @@ json::Value chat_request(const Exchange& exchange) {
   auto body = json::object({{"model", model_of(exchange.agent)}});
   auto schema = json::object({{"name", "answer"}, {"strict", true}, {"schema", schema_value(question.schema)}});
   body.set("response_format", json::object({{"type", "json_schema"}, {"json_schema", std::move(schema)}}));
-  // OpenAI's reasoning models refuse max_tokens. Other servers disagree on its range, so it is sent only on request.
-  if (is_recent_gpt(exchange.agent) || model_of(exchange.agent).starts_with("gpt-5")) {
-    body.set("max_completion_tokens", exchange.max_tokens);
-  } else if (exchange.agent.max_output_tokens) {
-    body.set("max_tokens", exchange.max_tokens);
-  }
+  // OpenAI's reasoning models refuse the older name, and some other servers ignore the newer.
+  const bool newer = exchange.refuses_max_tokens || is_openai_reasoner(model_of(exchange.agent));
+  body.set(newer ? "max_completion_tokens" : "max_tokens", exchange.max_tokens);
   if (const auto effort = effort_of(exchange.agent); !effort.empty()) body.set("reasoning_effort", effort);
   if (exchange.offers_tools()) {
     body.set(

@@ -57,13 +57,13 @@ Usage messages_usage(const json::View& reply) { return anthropic_usage(reply["us
 Turn messages_turn(const json::View& reply) {
   Turn turn;
   const auto stop = reply["stop_reason"].text();
-  // Any other reason, such as schema_enforcement_failed, may come with JSON that parses but is not the answer.
+  // Any other reason, documented or new, may come with JSON that parses but is not the answer.
   if (stop != "end_turn" && stop != "tool_use") turn.stop = Turn::Stop::unfinished;
   if (stop == "max_tokens" || stop == "model_context_window_exceeded") turn.stop = Turn::Stop::cut_off;
   if (stop == "refusal") turn.stop = Turn::Stop::refused;
   for (const auto& block : reply["content"].items()) {
     const auto type = block["type"].text();
-    if (type == "text") turn.text = block["text"].str();  // the answer is the last
+    if (type == "text") turn.text += block["text"].text();
     if (type == "tool_use") turn.calls.push_back({block["id"].str(), block["name"].str(), block["input"].dump()});
   }
   if (stop == "tool_use" && turn.calls.empty()) turn.stop = Turn::Stop::unfinished;

@@ -89,7 +89,6 @@ Turn responses_turn(const json::View& reply) {
     if (type != "message") continue;
     // Commentary can fit the schema too, and a reply may end with it.
     const bool is_answer = item["phase"].str_or("final_answer") == "final_answer";
-    if (is_answer) turn.text.clear();
     for (const auto& part : item["content"].items()) {
       if (part["refusal"].present()) turn.stop = Turn::Stop::refused;
       if (is_answer) turn.text += part["text"].str_or();

@@ -17,7 +17,8 @@ struct Exchange {
   std::vector<json::Value> history;  // tool calls and results so far, in the vendor's form
   int max_tokens = 0;
   bool may_call_tools = true;
-  bool marks_prefix = true;  // with a prompt_cache_breakpoint, where the model takes one
+  bool marks_prefix = true;         // with a prompt_cache_breakpoint, where the model takes one
+  bool refuses_max_tokens = false;  // and wants max_completion_tokens
 
   bool offers_tools() const { return agent.tools && !question.tools.empty(); }
   std::vector<std::string_view> user_parts() const;  // those that are not blank
@@ -33,7 +34,7 @@ struct ToolCall {
 struct Turn {
   enum class Stop { done, cut_off, refused, unfinished };
   Stop stop = Stop::done;
-  std::string text;
+  std::string text;  // all of it, so that of two answers neither is picked
   std::vector<ToolCall> calls;
   std::vector<json::Value> echo;  // what the vendor wants back of this turn, before the results
 };

@@ -1,3 +1,4 @@
+#include <atomic>
 #include <catch2/catch_approx.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
@@ -60,6 +61,128 @@ TEST_CASE_METHOD(AgentBench, "an answer to a prompt that the server cut short ne
   CHECK_THAT(outcome(ask(agent("local"))), StartsWith("misconfigured"));
 }
 
+TEST_CASE_METHOD(AgentBench, "a prompt that shrinks as tool results are added was cut") {
+  question.tools = {file_tool()};
+  models.script("", "", {reply::tool("read_file", {{"path", "a.py"}}), reply::answer()});
+  std::atomic<int> tokens = 8000;
+  models.server().after([&](const standin::Request&, standin::Response& response) {
+    auto body = rig::Json::parse(response.body);
+    body["usage"]["prompt_tokens"] = tokens.exchange(3000);
+    response.body = body.dump();
+  });
+  CHECK_THAT(outcome(ask(agent("local"))), StartsWith("misconfigured") && ContainsSubstring("only 3000 tokens"));
+}
+
+TEST_CASE_METHOD(AgentBench, "an answer in two parts is joined, and of two answers neither is taken") {
+  const std::string name = GENERATE("claude", "codex");
+  const auto in_parts = [&](const std::string& first, const std::string& second) {
+    const auto message = [](const std::string& text) {
+      return rig::Json{{"type", "message"}, {"content", {{{"type", "output_text"}, {"text", text}}}}};
+    };
+    const rig::Json body =
+        name == "claude"
+            ? rig::Json{{"stop_reason", "end_turn"},
+                        {"content", {{{"type", "text"}, {"text", first}}, {{"type", "text"}, {"text", second}}}}}
+            : rig::Json{{"status", "completed"}, {"output", {message(first), message(second)}}};
+    models.script("", "", {reply::raw(200, body.dump())});
+    return ask(agent(name));
+  };
+  CHECK(in_parts(R"({"findings":)", R"(["one"]})").json == R"({"findings":["one"]})");
+  CHECK_THAT(outcome(in_parts(R"({"findings":["one"]})", R"({"findings":[]})")), StartsWith("bad-answer"));
+}
+
+TEST_CASE_METHOD(AgentBench, "a gateway that refuses cache breakpoints is asked without them") {
+  models.script_with("", "", [](const standin::ModelCall& call) {
+    return rig::contains(call.body.dump(), "prompt_cache_breakpoint")
+               ? reply::error(400, "prompt_cache_breakpoint is not supported on this model")
+               : reply::answer();
+  });
+  CHECK(outcome(ask(agent("codex"))) == "ok");
+  CHECK(models.calls().size() == 2);
+  models.script("", "", {reply::error(400, "prompt_cache_breakpoint is not supported on this model")});
+  CHECK(ask(agent("codex")).usage.requests == 2);
+}
+
+TEST_CASE_METHOD(AgentBench,
+                 "a chat request always limits its reply, under the name and in the range that the server takes") {
+  auto config = agent("local");
+  SECTION("by the model's name") {
+    for (const auto& [model, limit] : {std::pair{"small", "max_tokens"},
+                                       {"olmo-3", "max_tokens"},
+                                       {"o3", "max_completion_tokens"},
+                                       {"o4-mini", "max_completion_tokens"},
+                                       {"gpt-5.5", "max_completion_tokens"},
+                                       {"gpt-6-sol", "max_completion_tokens"}}) {
+      config.model = model;
+      CHECK(ask(config).usage.requests == 1);
+      CHECK(models.calls().back().body.value(limit, 0) == 16'000);
+    }
+  }
+  SECTION("by a refusal of the name") {
+    models.script(
+        "", "",
+        {reply::error(400, "'max_tokens' is not supported. Use 'max_completion_tokens' instead."), reply::answer()});
+    CHECK(outcome(ask(config)) == "ok");
+    CHECK(models.calls().back().body.value("max_completion_tokens", 0) == 16'000);
+  }
+  SECTION("by a refusal of the number, unless the user chose it") {
+    models.script_with("", "", [](const standin::ModelCall& call) {
+      return call.body.at("max_tokens") > 4096 ? reply::error(400, "max_tokens must be at most 4096") : reply::answer();
+    });
+    CHECK(outcome(ask(config)) == "ok");
+    CHECK(models.calls().back().body.at("max_tokens") == 4000);
+    config.max_output_tokens = 8000;
+    CHECK_THAT(outcome(ask(config)), ContainsSubstring("change max_output_tokens"));
+    models.script("", "", {reply::error(400, "max_tokens is not allowed")});
+    CHECK(ask(agent("local")).usage.requests == 4);
+  }
+}
+
+TEST_CASE_METHOD(AgentBench, "a request that the model may have run is charged, and one that was turned away is not") {
+  auto config = agent("claude");
+  const auto cost_after = [&](const standin::Fault& fault) {
+    models.server().inject(standin::request_to("POST"), fault);
+    return ask(config).usage.cost_usd;
+  };
+  CHECK(cost_after({.drop = true}) > 0.16);  // 16,000 tokens at $10
+  CHECK(cost_after({.status = 504, .retry_after = 0}) > 0.16);
+  CHECK(cost_after({.status = 529, .retry_after = 0}) < 0.01);
+  CHECK(cost_after({.status = 200,
+                    .body = R"({"error":{"message":"Lost"},"usage":{"output_tokens":9000}})",
+                    .retry_after = 0}) > 0.09);
+  CHECK(meter.spent() == Catch::Approx(0.41).margin(0.02));
+
+  config.base_url = standin::Server({}).url();  // closed again at once
+  config.timeout = cs::Seconds(1);
+  CHECK(ask(config).usage.cost_usd == 0);
+}
+
+TEST_CASE_METHOD(AgentBench, "a long prompt and an account's dearer service are charged as the vendors bill them") {
+  const auto cost = [&](const std::string& name, const std::string& settings, const rig::Json& fields) {
+    models.server().behave();
+    models.server().after([fields](const standin::Request&, standin::Response& response) {
+      auto body = rig::Json::parse(response.body);
+      body.merge_patch(fields);
+      response.body = body.dump();
+    });
+    cs::agents::Meter fresh(5);
+    return inside([&] { return cs::agents::ask(agent(name, settings), question, fresh); }).usage.cost_usd;
+  };
+  const auto of = [](int input) { return rig::Json{{"usage", {{"input_tokens", input}, {"output_tokens", 1000}}}}; };
+  CHECK(cost("codex", "model = 'gpt-5.6-sol'", of(272'000)) == Catch::Approx(0.272 * 4 + 0.02));
+  CHECK(cost("codex", "model = 'gpt-5.6-sol'", of(300'000)) == Catch::Approx(0.3 * 8 + 0.03));
+  CHECK(cost("codex", "model = 'gpt-5.5'", of(300'000)) == Catch::Approx(0.3 * 10 + 0.045));
+  CHECK(cost("codex", "prices = { input = 1, output = 0 }", of(300'000)) == Catch::Approx(0.3));
+  CHECK(cost("claude", "model = 'claude-sonnet-5'", of(300'000)) == Catch::Approx(0.3 * 2 + 0.01));
+
+  auto fast = of(100'000);
+  fast["service_tier"] = "priority";
+  CHECK(cost("codex", "model = 'gpt-5.5'", fast) == Catch::Approx(0.1 * 12.5 + 0.075));
+  auto us_only = of(100'000);
+  us_only["usage"]["inference_geo"] = "us";
+  CHECK(cost("claude", "model = 'claude-sonnet-5'", us_only) == Catch::Approx(0.21 * 1.1));
+}
+
 TEST_CASE_METHOD(AgentBench, "an unusable answer gets one repair, and never passes") {
   const std::string name = GENERATE("claude", "codex", "local");
   const auto config = agent(name);
@@ -108,6 +231,9 @@ TEST_CASE_METHOD(AgentBench, "failures are classified, and only passing ones are
            {reply::quota(), "unavailable: " + name + " is out of quota", 1},
            {reply::error(400, "Your credit balance is too low"), "unavailable: " + name + " is out of quota", 1},
            {reply::error(401), "unavailable: " + name + " has no valid credentials", 1},
+           {reply::raw(403, R"({"error":{"message":"Stopped","code":"misalignment_policy_violation"}})"),
+            "misconfigured: " + name + " was stopped", 1},
+           {reply::raw(200, R"({"status":"failed","error":{"message":"No","code":"bio_policy"}})"), "bad-answer", 2},
            {reply::error(404, "No such model"), "misconfigured", 1}}) {
     models.forget_calls();
     models.script(name, "", {row.reply});
@@ -143,7 +269,6 @@ TEST_CASE_METHOD(AgentBench, "optional parameters are sent only when configured,
                                                      : reply::answer();
   });
   CHECK(outcome(ask(agent(name))) == "ok");
-  CHECK(models.calls()[0].body.contains("max_tokens") == (name == "claude"));
   CHECK_THAT(outcome(ask(agent(name, "effort = 'high'"))),
              StartsWith("misconfigured") && ContainsSubstring("change effort under [agents." + name + "]"));
 }

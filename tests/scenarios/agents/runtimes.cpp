@@ -148,15 +148,51 @@ TEST_CASE_METHOD(AgentBench, "the command runtime keeps its contract") {
 
   const auto answer = ask(with_script(R"(grep -q findings "$COUNTERSIGN_SCHEMA_FILE" && echo '{"findings":[]}' )"));
   CHECK(outcome(answer) == "ok");
-  CHECK(answer.usage.cost_usd > 0);
+  CHECK(answer.usage.cost_usd > 0.2);  // 3,000 tokens at $75
 
   CHECK_THAT(outcome(develop(with_script("echo down >&2; exit 75"))),
              StartsWith("unavailable") && ContainsSubstring("down"));
   CHECK_THAT(outcome(develop(with_script("exit 78"))), StartsWith("misconfigured"));
   CHECK_THAT(outcome(ask(with_script(R"(echo '{"findings":[]}'; exit 1)"))), StartsWith("bad-answer"));
+  const auto chatty = with_script(R"(echo Blocker; head -c 5000000 /dev/zero | tr '\0' ' '; echo '{"findings":[]}' )");
+  CHECK_THAT(outcome(ask(chatty)), StartsWith("bad-answer") && ContainsSubstring("4 MB"));
+  CHECK(outcome(develop(chatty)) == "ok");
   CHECK_THAT(outcome(develop(with_script("sleep 600"), {.timeout = cs::Seconds(1)})), StartsWith("timed-out"));
   CHECK_THAT(outcome(develop(agent("other", "command = 'no-such-program'"))),
              StartsWith("misconfigured") && ContainsSubstring("no-such-program"));
+}
+
+TEST_CASE_METHOD(AgentBench,
+                 "a program is charged what it reports, else all that it may spend, and is ended past its cap") {
+  const auto run = [&](const std::string& script, const std::string& settings = "") {
+    return develop(agent("other", fmt::format("command = ['sh', '-c', '''{} ''']\n{}", script, settings)),
+                   {.max_cost = 2});
+  };
+  const auto reporting = [](const std::string& usage) { return "echo '" + usage + "' > $COUNTERSIGN_USAGE_FILE"; };
+  for (const auto& script : {std::string("true"), std::string("exit 1"), reporting("{}"), reporting("not json")}) {
+    CHECK(run(script).usage.cost_usd == 2);
+  }
+  CHECK(run("true", "prices = { input = 0, output = 0 }").usage.cost_usd == 0);
+  CHECK(run("exit 75").usage.cost_usd == 0);
+  const auto stopped = run(reporting(R"({"cost_usd": 3})") + "; sleep 600");
+  CHECK_THAT(outcome(stopped), StartsWith("over-budget"));
+  CHECK(stopped.usage.cost_usd == 3);
+}
+
+TEST_CASE_METHOD(AgentBench, "a CLI that dies with no account of its spend is charged all that it may spend") {
+  const auto [name, end] = GENERATE(table<std::string, std::string>({{"claude", "exit 1"}, {"codex", "kill -9 $$"}}));
+  box.install(name, "#!/bin/sh\n" + end + "\n");
+  CHECK(develop(agent(name, "sandbox = false"), {.max_cost = 2}).usage.cost_usd == 2);
+}
+
+TEST_CASE_METHOD(AgentBench, "what a CLI spent past its allowance counts, so that nothing more is asked") {
+  const std::string name = GENERATE("claude", "codex");
+  models.script(name, "", {reply::answer().costing(600'000)});
+  const auto config = cli(name);
+  CHECK(ask(config).usage.cost_usd >= 6);  // at $10 for a million
+  models.forget_calls();
+  CHECK_THAT(outcome(ask(config)), StartsWith("over-budget"));
+  CHECK(models.calls().empty());
 }
 
 TEST_CASE_METHOD(AgentBench, "a developer's own editing tool works in a linked worktree") {

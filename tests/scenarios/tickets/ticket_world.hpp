@@ -40,8 +40,9 @@ struct TicketWorld : rig::World {
   }
 
   void developer(const std::string& script) const {
-    rig::write_file(dir / "developer.sh", "cat >> " + (dir / "prompts").string() + "; echo =turn >> " +
-                                              (dir / "prompts").string() + "\n" + script + "\n");
+    rig::write_file(dir / "developer.sh",
+                    "cat >> " + (dir / "prompts").string() + "; echo =turn >> " + (dir / "prompts").string() + "\n" +
+                        R"(echo '{"cost_usd": 0.05}' > "${COUNTERSIGN_USAGE_FILE:-/dev/null}")" + "\n" + script + "\n");
   }
   void tests(const std::string& script) const {
     rig::write_file(dir / "tests.sh", "echo =turn >> " + (dir / "test-runs").string() + "\n" + script + "\n");

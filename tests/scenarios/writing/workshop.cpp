@@ -68,6 +68,7 @@ Workshop::Workshop(const std::string& settings, Agents agents) : agents_(agents)
     install("writer", fmt::format(R"(#!/bin/sh
 turn=$(ls {0} | grep -c "^$1.prompt")
 cat > {0}/$1.prompt.$turn
+echo '{{"cost_usd": 0.05}}' > $COUNTERSIGN_USAGE_FILE
 [ -f {0}/$1.$turn ] || turn=last
 . {0}/$1.$turn
 )",

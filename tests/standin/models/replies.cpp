@@ -99,7 +99,7 @@ Response messages_reply(const ModelCall& call, const ModelTurn& turn) {
   Json content = Json::array({{{"type", "thinking"}, {"thinking", ""}, {"signature", "signed"}}});
   std::string stop = turn.kind == ReplyKind::cut_off ? "max_tokens" : "end_turn";
   if (turn.kind == ReplyKind::refusal) stop = "refusal";
-  if (turn.kind == ReplyKind::unfinished) stop = "schema_enforcement_failed";
+  if (turn.kind == ReplyKind::unfinished) stop = "pause_turn";
   if (!turn.text.empty()) content.push_back({{"type", "text"}, {"text", turn.text}});
   if (!turn.tool.empty()) {
     content.push_back(
@@ -195,7 +195,8 @@ Response openai_error(const ModelReply& reply) {
                 {"message", reply.text},
                 {"param", nullptr},
                 {"code", nullptr}};
-  if (reply.kind == ReplyKind::quota) error["type"] = error["code"] = "insufficient_quota";
+  if (reply.kind == ReplyKind::quota)
+    error.update({{"type", "insufficient_quota"}, {"code", "project_spend_limit_exceeded"}});
   if (reply.kind == ReplyKind::too_long) error["code"] = "context_length_exceeded";
   return json_response(reply.status, {{"error", error}});
 }

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "standin/models/wire.hpp"
@@ -37,10 +38,12 @@ class ModelRequestReader {
   }
 
   // What both vendors' strict modes take.
-  void check_schema(const Json& schema) const {
+  void check_schema(const Json& schema) {
     only(schema, {"type", "description", "title", "properties", "required", "additionalProperties", "items", "enum",
                   "anyOf", "const"});
     need(schema.contains("type") || schema.contains("anyOf"), "schema: needs a type");
+    if (schema.contains("anyOf") || schema.value("type", Json()).is_array()) ++unions_;
+    need(call_.api != ModelApi::messages || unions_ <= 16, "schema: more than 16 parameters with union types");
     if (schema.contains("items")) check_schema(schema["items"]);
     for (const auto& option : schema.value("anyOf", Json::array())) check_schema(option);
     if (!schema.contains("properties")) return;
@@ -163,7 +166,9 @@ class ModelRequestReader {
   void read_chat() {
     only(body_, {"model", "messages", "response_format", "max_tokens", "max_completion_tokens", "reasoning_effort",
                  "tools", "tool_choice"});
-    need(!body_.contains("max_tokens") || !(call_.model.starts_with("gpt-5") || call_.model.starts_with("gpt-6")),
+    const std::set<std::string> reasoners = {"gpt-5", "gpt-6", "o1", "o3", "o4"};
+    need(!body_.contains("max_tokens") ||
+             std::ranges::none_of(reasoners, [&](const std::string& name) { return call_.model.starts_with(name); }),
          "Unsupported parameter: 'max_tokens' is not supported with this model");
     if (const auto format = body_.value("response_format", Json()); !format.is_null()) {
       only(format.at("json_schema"), {"name", "strict", "schema"});
@@ -190,6 +195,7 @@ class ModelRequestReader {
   const Json& body_;
   std::set<std::string> unanswered_;
   int breakpoints_ = 0;
+  int unions_ = 0;
   CachePoint so_far_;
   std::vector<CachePoint> points_;
 };

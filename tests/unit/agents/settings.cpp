@@ -55,7 +55,8 @@ TEST_CASE("mistakes in an agent's table name their fix") {
 TEST_CASE("only a listed model, or a dated snapshot of one, has listed prices") {
   const auto output_price = [](const std::string& model) { return agents::prices_of({.model = model}).output; };
   CHECK(output_price("claude-sonnet-4-5-20250929") == output_price("claude-sonnet-4-5"));
-  CHECK(output_price("gpt-5-pro") == output_price("unheard-of"));
+  CHECK(output_price("gpt-5-turbo") == output_price("unheard-of"));
+  CHECK(output_price("gpt-5.5-pro-2026-04-23") == 180);
   CHECK(output_price("unheard-of") > output_price("claude-fable-5"));
   for (const auto& agent : default_agents()) CHECK(agents::prices_are_known(agent));
 }
