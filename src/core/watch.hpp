@@ -1,8 +1,7 @@
-// Whether `watch` may spend by itself, and the file that lets an outside scheduler run it.
+// Whether `watch` may spend by itself.
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "core/settings/notify.hpp"
 
@@ -16,9 +15,5 @@ struct WatchGate {
 
 // `agents` is how many can review on this machine.
 WatchGate watch_gate(WatchTier tier, std::size_t agents, bool force);
-
-inline constexpr std::string_view scheduled_tasks_header =
-    "# Written by `countersign watch`, which replaces this file.\n";
-std::string scheduled_tasks(const std::string& folder, const std::vector<std::string>& command, bool reviews);
 
 }  // namespace cs

@@ -34,11 +34,22 @@ std::size_t reachable_reviewers(const Config& config) {
   });
 }
 
+constexpr std::string_view tasks_header = "# Written by `countersign watch`, which replaces this file.";
+
+// A JSON value is also a YAML value.
+std::string scheduled_tasks(const sys::Path& folder, const std::vector<std::string>& command, bool reviews) {
+  return fmt::format(
+      "{}\ntasks:\n  - id: countersign-watch\n    description: {} new changes\n    interval_minutes: 15\n    cwd: {}\n"
+      "    command: {}\n",
+      tasks_header, reviews ? "Cross-review" : "Report", json::Value(folder.string()).dump(),
+      json::Value(command).dump());
+}
+
 void write_tasks_file(const Arguments& arguments, const sys::Path& folder) {
   sys::Path path = arguments.required("tasks-file");
   if (!path.has_filename() || std::filesystem::is_directory(path)) path /= "scheduled-tasks.yaml";
   const std::string existing = sys::read_file_if_exists(path).value_or("");
-  if (!text::trim(existing).empty() && !text::contains(existing, text::trim(scheduled_tasks_header))) {
+  if (!text::trim(existing).empty() && !text::contains(existing, tasks_header)) {
     fail(ErrorKind::invalid, "{} was not written by watch, so it is left alone; choose another path", path.string());
   }
   std::vector<std::string> command{std::filesystem::read_symlink("/proc/self/exe"), "watch", "--once"};
@@ -48,7 +59,7 @@ void write_tasks_file(const Arguments& arguments, const sys::Path& folder) {
   for (const std::string name : {"tier", "base", "debounce", "max-cost"}) {
     if (const auto value = arguments.text(name)) command.insert(command.end(), {"--" + name, *value});
   }
-  sys::write_file(path, scheduled_tasks(folder.string(), command, arguments.has("auto")));
+  sys::write_file(path, scheduled_tasks(folder, command, arguments.has("auto")));
   sys::progress("Wrote {}", path.string());
 }
 
