@@ -10,6 +10,22 @@ std::vector<std::pair<std::string_view, json::View>> outbox_members(const json::
 
 Sha outbox_sha(const json::View& view) { return view.present() ? view.sha() : Sha(); }
 
+std::optional<Subject> outbox_subject(const json::View& view) {
+  if (!view["repo"].present()) return std::nullopt;
+  return Subject{RepoName(view["repo"].text()), view["number"].small_integer()};
+}
+
+std::optional<Errand> read_errand(const json::View& view) {
+  if (!view.present()) return std::nullopt;
+  return Errand{view["command"].str_or(), view["order"].str_or(), view["from"].str_or(), outbox_subject(view)};
+}
+
+json::Value errand_json(const Errand& errand) {
+  if (errand.issue) return json::object({{"repo", errand.issue->repo}, {"number", errand.issue->number}});
+  if (!errand.command.empty()) return json::object({{"command", errand.command}});
+  return json::object({{"order", errand.order}, {"from", errand.from}});
+}
+
 Notice read_notice(const json::View& view) {
   Notice notice{.id = view["id"].str(),
                 .kind = view["kind"].as<NoticeKind>(),
@@ -18,9 +34,9 @@ Notice read_notice(const json::View& view) {
                 .title = view["title"].str(),
                 .body = view["body"].str_or(),
                 .url = view["url"].str_or(),
+                .subject = outbox_subject(view),
                 .head = outbox_sha(view["head"]),
                 .commands_seen = static_cast<int>(view["commands_seen"].integer_or(0))};
-  if (view["repo"].present()) notice.subject = Subject{RepoName(view["repo"].text()), view["number"].small_integer()};
   for (const auto& [key, value] : outbox_members(view["meta"])) notice.meta.emplace_back(key, value.str());
   for (const auto& button : view["buttons"].items_or_none()) notice.buttons.push_back(button.as<CommandKind>());
   for (const auto& channel : view["sent"].items_or_none()) notice.sent.push_back(channel.as<Channel>());
@@ -62,7 +78,7 @@ json::Value notice_json(const Notice& notice) {
 }
 
 Outbox read_outbox(const json::View& view) {
-  Outbox outbox;
+  Outbox outbox{.chat = view["chat"].str_or()};
   for (const auto& [key, card] : outbox_members(view["cards"])) {
     outbox.cards[std::string(key)] = {.digest = card["digest"].str(),
                                       .asked = card["asked"].str(),
@@ -83,7 +99,8 @@ Outbox read_outbox(const json::View& view) {
     outbox.received[std::string(key)] = {.holder = update["holder"].str(),
                                          .at = update["at"].time(),
                                          .attempts = update["attempts"].small_integer(),
-                                         .done = update["done"].boolean()};
+                                         .done = update["done"].boolean(),
+                                         .errand = read_errand(update["errand"])};
   }
   if (const auto sender = view["sender"]; sender.present()) {
     outbox.sender = Sender{sender["id"].str(), sender["expires_at"].time()};
@@ -105,11 +122,14 @@ json::Value outbox_json(const Outbox& outbox) {
 
   add("cards", outbox.cards, card_json);
   add("channels", channels, as_time);
+  if (!outbox.chat.empty()) value.set("chat", outbox.chat);
   if (!outbox.pending.empty()) value.set("pending", json::array_of(outbox.pending, pending_json));
   add("queued", outbox.queued, as_time);
   add("received", outbox.received, [](const Received& update) {
-    return json::object(
-        {{"at", update.at}, {"attempts", update.attempts}, {"done", update.done}, {"holder", update.holder}});
+    auto entry = json::object({{"at", update.at}, {"attempts", update.attempts}, {"done", update.done}});
+    if (update.errand) entry.set("errand", errand_json(*update.errand));
+    entry.set("holder", update.holder);
+    return entry;
   });
   if (outbox.sender) {
     value.set("sender", json::object({{"expires_at", outbox.sender->expires_at}, {"id", outbox.sender->id}}));

@@ -20,13 +20,14 @@ Turn begin_wish(Outbox& outbox, const Wish& wish, const std::string& holder,
     if (record.done) return Turn::done;
     if (record.holder != holder && record.at + wish_attempt_time > now && !has_ended(record.holder)) return Turn::busy;
     record = {holder, now, record.attempts + 1, record.attempts >= max_wish_attempts};
+    if (!record.done) record.errand = wish.errand;
     return record.done ? Turn::given_up : Turn::again;
   }
   std::erase_if(received, [&](const auto& entry) { return entry.second.at < now - notice_lifetime; });
   if (received.size() >= max_received) {
     received.erase(std::ranges::min_element(received, {}, [](const auto& entry) { return entry.second.at; }));
   }
-  received[wish.key] = {holder, now, 1, false};
+  received[wish.key] = {holder, now, 1, false, wish.errand};
   return Turn::first;
 }
 
@@ -35,6 +36,7 @@ void end_wish(Outbox& outbox, const Wish& wish, bool acted) {
   if (!record) return;
   record.mapped().done = true;
   record.mapped().holder.clear();
+  record.mapped().errand.reset();
   if (!acted) record.key() = wish.delivery;
   outbox.received.insert(std::move(record));
 }

@@ -19,6 +19,7 @@ enum class Turn {
 struct Wish {
   std::string key;       // shared by a double press
   std::string delivery;  // of this update or event alone
+  std::optional<Errand> errand;
 };
 
 // `has_ended` tells whether an earlier holder is known to be gone; else it is given ten minutes.

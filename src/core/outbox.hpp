@@ -67,12 +67,23 @@ struct Card {
   bool operator==(const Card&) const = default;
 };
 
+// What a job was asked for: one of `command`, `order` and `issue`. An event comes only once, so this is
+// kept until the job is done.
+struct Errand {
+  std::string command;  // as it could be typed in chat
+  std::string order;
+  std::string from;              // of the order
+  std::optional<Subject> issue;  // that holds an order
+  bool operator==(const Errand&) const = default;
+};
+
 // A press, a chat command or an order that was begun or finished.
 struct Received {
   std::string holder;  // the process or run that is at it
   Time at;
   int attempts = 0;
   bool done = false;
+  std::optional<Errand> errand;
   bool operator==(const Received&) const = default;
 };
 
@@ -87,6 +98,7 @@ struct Outbox {
   std::vector<Notice> pending;         // oldest first
   std::map<std::string, Time> queued;  // notice ids
   std::map<std::string, Card> cards;   // by owner/name#number
+  std::string chat;                    // tells the Telegram chat that holds their messages from another
   std::map<Channel, Time> channels;    // when each was last set up in a job; a notice waits for all of them
   std::optional<Sender> sender;
   std::map<std::string, Received> received;  // by a key that every delivery of one wish shares

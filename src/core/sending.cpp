@@ -1,6 +1,7 @@
 #include "core/sending.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace cs {
 namespace {
@@ -62,6 +63,12 @@ std::vector<Notice> unsent(const Outbox& outbox, Channel channel, Time now) {
     return notice_lacks(notice, channel) && (notice.is_card() || notice.at >= now - notice_lifetime);
   });
   return notices;
+}
+
+void enter_chat(Outbox& outbox, const std::string& chat) {
+  const std::string before = std::exchange(outbox.chat, chat);
+  if (before.empty() || before == chat) return;
+  for (auto& entry : outbox.cards) entry.second.message_id = 0;
 }
 
 bool begin_sending(Outbox& outbox, const std::string& sender, std::span<const Channel> channels, Time now) {

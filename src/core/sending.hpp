@@ -17,6 +17,9 @@ void queue_card(Outbox& outbox, Notice notice, const std::string& digest, bool c
 bool channel_takes(Channel channel, NoticeKind kind);
 std::vector<Notice> unsent(const Outbox& outbox, Channel channel, Time now);
 
+// Telegram numbers messages for each chat, so in a new one an old id would name someone else's message.
+void enter_chat(Outbox& outbox, const std::string& chat);
+
 // False where these channels lack nothing, or another process is delivering.
 bool begin_sending(Outbox& outbox, const std::string& sender, std::span<const Channel> channels, Time now);
 

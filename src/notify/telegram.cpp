@@ -1,10 +1,13 @@
 #include "notify/telegram.hpp"
 
+#include <cctype>
+
 #include "core/markdown.hpp"
 #include "core/text.hpp"
 #include "notify/buttons.hpp"
 #include "notify/exchange.hpp"
 #include "notify/wording.hpp"
+#include "sys/crypto.hpp"
 #include "sys/env.hpp"
 #include "sys/secrets.hpp"
 
@@ -14,7 +17,18 @@ namespace {
 // With the heading, under 4,096 UTF-16 units, as no character has more of those than of bytes.
 constexpr std::size_t telegram_details = 3700;
 
-// Telegram makes mentions, commands and links of plain words, but not of code, which cannot be bold.
+// Telegram keeps 100 entities of a message, and each word in code can also split the bold around it.
+constexpr std::size_t most_words_in_code = 30;
+
+// Whether Telegram would make a mention, a command or a link of it.
+bool comes_alive(std::string_view word) {
+  for (std::size_t at = 0; at + 1 < word.size(); ++at) {
+    if (word[at] == '/' && (at == 0 || std::isalnum(static_cast<unsigned char>(word[at - 1])) == 0)) return true;
+  }
+  return text::contains(word, "@");
+}
+
+// Such words stay text in code, which cannot be bold.
 std::string telegram_html(std::string_view plain, bool bold) {
   std::string html;
   std::string run;
@@ -22,34 +36,44 @@ std::string telegram_html(std::string_view plain, bool bold) {
     if (!run.empty()) html += bold ? "<b>" + run + "</b>" : run;
     run.clear();
   };
-  while (!plain.empty()) {
-    const std::string_view word = plain.substr(0, std::max<std::size_t>(1, plain.find_first_of(" \n\t")));
-    plain.remove_prefix(word.size());
-    if (text::contains(word, "@") || text::contains(word, "://") || (word.size() > 1 && word.starts_with('/'))) {
+  for (std::size_t in_code = 0; !plain.empty();) {
+    std::string_view word = plain.substr(0, std::max<std::size_t>(1, plain.find_first_of(" \n\t")));
+    if (comes_alive(word)) {
+      if (++in_code == most_words_in_code) word = plain;
       end_run();
       html += "<code>" + markdown::html(word) + "</code>";
     } else {
       run += markdown::html(word);
     }
+    plain.remove_prefix(word.size());
   }
   end_run();
   return html;
 }
 
-std::string telegram_description(const http::Response& response) {
+struct BotRefusal {
+  std::string description;
+  std::int64_t new_chat = 0;  // where a group has become a supergroup
+};
+
+BotRefusal read_bot_refusal(const http::Response& response) {
   try {
-    return json::Document(response.body, "Telegram's reply")["description"].str();
+    const json::Document reply(response.body, "Telegram's reply");
+    return {reply["description"].str(), reply["parameters"]["migrate_to_chat_id"].integer_or(0)};
   } catch (const Error&) {
-    return response.body;  // a proxy's page
+    return {response.body};  // a proxy's page
   }
 }
 
 [[noreturn]] void fail_telegram(const http::Response& response) {
-  std::string detail = telegram_description(response);
-  const bool wrong_chat = response.status == 403 || text::contains(detail, "chat not found") ||
-                          text::contains(detail, "upgraded to a supergroup");
-  if (wrong_chat) {
-    fail(ErrorKind::denied, "Telegram refused the chat ({}); check TELEGRAM_CHAT_ID, and send the bot /start from it",
+  const auto [detail, new_chat] = read_bot_refusal(response);
+  if (new_chat != 0) {
+    fail(ErrorKind::denied, "the Telegram group has become a supergroup; set TELEGRAM_CHAT_ID to {}", new_chat);
+  }
+  if (response.status == 403 || text::contains(detail, "chat not found") || text::contains(detail, "rights") ||
+      text::contains(detail, "no write access")) {
+    fail(ErrorKind::denied,
+         "Telegram refused the chat ({}); check TELEGRAM_CHAT_ID, let the bot post there, and send it /start",
          text::clip(text::one_line(sys::redact(detail)), 200));
   }
   fail_exchange("Telegram", "TELEGRAM_BOT_TOKEN", response, detail);
@@ -73,6 +97,12 @@ Update read_update(const json::View& view) {
     update.text = press.present() ? press["data"].str_or() : message["text"].str_or();
   }
   return update;
+}
+
+std::string chat_tag() {
+  const std::string token = sys::secret_env("TELEGRAM_BOT_TOKEN").value_or("");
+  const std::string bot = token.substr(0, token.find(':'));
+  return sys::sha256_hex(bot + " " + sys::env("TELEGRAM_CHAT_ID").value_or("")).substr(0, 8);
 }
 
 Telegram::Telegram(bool receiver) : chat_(sys::env("TELEGRAM_CHAT_ID").value_or("")), receiver_(receiver) {
@@ -132,12 +162,9 @@ std::int64_t Telegram::show_card(const Notice& notice, std::int64_t message_id) 
   }
   const auto response = attempt("editMessageText", message(chat_, notice).set("message_id", message_id));
   if (response.ok()) return message_id;
-  const std::string description = telegram_description(response);
-  if (text::contains(description, "message is not modified")) return message_id;
-  if (text::contains(description, "message to edit not found") || text::contains(description, "can't be edited")) {
-    return send(notice);
-  }
-  fail_telegram(response);
+  if (response.status != 400) fail_telegram(response);
+  // A message that is gone or cannot be edited has many wordings.
+  return text::contains(read_bot_refusal(response).description, "message is not modified") ? message_id : send(notice);
 }
 
 std::vector<Update> Telegram::updates(std::int64_t offset, Seconds wait) const {

@@ -26,6 +26,9 @@ struct Update {
 };
 Update read_update(const json::View& view);
 
+// Changes with the bot and with TELEGRAM_CHAT_ID, and gives away neither.
+std::string chat_tag();
+
 class Telegram {
  public:
   // `receiver` says whether presses get to us. Error(invalid) names a variable that is missing.

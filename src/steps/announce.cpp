@@ -94,7 +94,10 @@ void queue_and_send(Session& session, const std::vector<Standing>& pulls, std::v
         other && (other->expires_at <= began || holder_has_ended(session, other->id.substr(0, other->id.find('/'))))) {
       other.reset();
     }
-    ours = begin_sending(state.outbox, sender, channels, began) ? std::optional(state.outbox) : std::nullopt;
+    ours.reset();
+    if (!begin_sending(state.outbox, sender, channels, began)) return;
+    if (std::ranges::count(channels, Channel::telegram) > 0) enter_chat(state.outbox, notify::chat_tag());
+    ours = state.outbox;
   };
 
   session.store().update("Queue notices", [&](State& state) {

@@ -4,7 +4,7 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
+#include <vector>
 
 #include "codec/json.hpp"
 #include "steps/session.hpp"
@@ -23,5 +23,9 @@ FollowUp on_order_label(Session& session, const Subject& issue);
 // `repository_dispatch` of the types `nl-order-process` and `telegram-update`.
 FollowUp on_order_dispatch(Session& session, const json::View& client_payload);
 FollowUp on_telegram_dispatch(Session& session, const json::View& client_payload);
+
+// Takes up what jobs that died were asked for. An order is placed. A chat command is only reported, so
+// that the person can give it again: it may be out of date, and the state alone authorises no merge.
+std::vector<FollowUp> finish_abandoned(Session& session);
 
 }  // namespace cs::steps

@@ -71,6 +71,8 @@ PassReport step(Session& session, const Event& event, const json::View& payload)
   return Pass(session).run([&](Pass& pass) {
     try {
       take_step(session, pass, event, payload);
+      if (event.step == StepKind::none) return;
+      for (const FollowUp& next : finish_abandoned(session)) follow_up(pass, next);
     } catch (const Error& error) {
       // A hub's workflows also fire for the hub itself. Asking first would cost every step a round trip.
       const bool about_home =

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/sending.hpp"
 #include "core/text.hpp"
 #include "github/repository.hpp"
 #include "notify/buttons.hpp"
@@ -14,6 +15,7 @@
 #include "store/state_store.hpp"
 #include "sys/clock.hpp"
 #include "sys/console.hpp"
+#include "sys/secrets.hpp"
 
 namespace cs::steps {
 namespace {
@@ -26,7 +28,10 @@ enum class Arrival { polled, relayed };
 
 std::string chat_person(const notify::Update& update) { return fmt::format("telegram:{}", update.user); }
 
-std::optional<Subject> subject_replied_to(const Outbox& outbox, const notify::Update& update) {
+std::string chat_orderer(const notify::Update& update) { return fmt::format("by Telegram user {}", update.user); }
+
+std::optional<Subject> subject_replied_to(Outbox outbox, const notify::Update& update) {
+  enter_chat(outbox, notify::chat_tag());
   for (const auto& [key, card] : outbox.cards) {
     if (update.reply_to == 0 || card.message_id != update.reply_to) continue;
     const auto parts = text::split(key, '#');
@@ -41,6 +46,34 @@ std::string commit_in_chat(const Outbox& outbox, const Subject& subject, Time ty
   return card != outbox.cards.end() && card->second.shown_at <= typed_at ? card->second.shown.str() : "";
 }
 
+ChatCommand typed_command(Session& session, const notify::Telegram& telegram, const notify::Update& update) {
+  // Message ids are counted for each chat.
+  const auto replied =
+      telegram.is_notice_chat(update) ? subject_replied_to(session.store().read().outbox, update) : std::nullopt;
+  return parse_chat(update.text, session.served(), replied).value();
+}
+
+// Nothing for an update that would change nothing.
+std::optional<Errand> errand_of(Session& session, const notify::Telegram& telegram, const notify::Update& update) {
+  const auto spelled = [](auto verb, const auto& object) {
+    return Errand{.command = fmt::format("/{} {}", name_of(verb), object)};
+  };
+  if (!update.press_id.empty()) {
+    const auto press = notify::read_press(update.text, session.served());
+    return press ? std::optional(spelled(press->kind, press->subject)) : std::nullopt;
+  }
+  try {
+    const ChatCommand command = typed_command(session, telegram, update);
+    if (command.verb == ChatVerb::order)
+      return Errand{.order = sys::redact(command.text), .from = chat_orderer(update)};
+    if (command.verb == ChatVerb::reset) return spelled(command.verb, parse_agent(command.text));
+    if (command.subject && command.verb != ChatVerb::status) return spelled(command.verb, *command.subject);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::invalid) throw;
+  }
+  return std::nullopt;
+}
+
 ChatAnswer answer_order(Session& session, const Order& order) {
   const OrderResult result = place_order(session, order);
   ChatAnswer answer{.reply = order_notice(result), .acted = result.issue.has_value()};
@@ -51,29 +84,24 @@ ChatAnswer answer_order(Session& session, const Order& order) {
 
 ChatAnswer answer_update(Session& session, const notify::Telegram& telegram, const notify::Update& update,
                          const std::string& key, Turn turn) {
-  const auto served = session.served();
   if (!update.press_id.empty()) {
-    const auto press = notify::read_press(update.text, served);
+    const auto press = notify::read_press(update.text, session.served());
     if (!press) fail(ErrorKind::invalid, "That button is not for a repository that is served here.");
     return act_on_pull(session, {key, press->kind, press->subject, press->head.str(), chat_person(update)});
   }
-  const Outbox outbox = session.store().read().outbox;
-  // Message ids are counted for each chat.
-  const auto replied = telegram.is_notice_chat(update) ? subject_replied_to(outbox, update) : std::nullopt;
-  const ChatCommand command = parse_chat(update.text, served, replied).value();
+  const ChatCommand command = typed_command(session, telegram, update);
   if (command.verb == ChatVerb::reset) return reset_agent(session, command.text);
   if (command.verb == ChatVerb::order) {
-    return answer_order(session, {.key = key,
-                                  .text = command.text,
-                                  .from = fmt::format("by Telegram user {}", update.user),
-                                  .again = turn == Turn::again});
+    return answer_order(session,
+                        {.key = key, .text = command.text, .from = chat_orderer(update), .again = turn == Turn::again});
   }
   const auto kind = from_name<CommandKind>(name_of(command.verb));
   if (!kind) return look_up(session, command);
   const Subject& subject = command.subject.value();
   const bool binds = *kind == CommandKind::review || vouches_or_discards(*kind);
-  const std::string commit =
-      command.commit.empty() && binds ? commit_in_chat(outbox, subject, update.written_at) : command.commit;
+  const std::string commit = command.commit.empty() && binds
+                                 ? commit_in_chat(session.store().read().outbox, subject, update.written_at)
+                                 : command.commit;
   return act_on_pull(session, {key, *kind, subject, commit, chat_person(update), command.text, command.finding});
 }
 
@@ -134,7 +162,8 @@ FollowUp handle_update(Session& session, const notify::Telegram& telegram, const
   if (auto reason = why_ignored(session, telegram, update)) return {std::move(*reason)};
   const bool press = !update.press_id.empty();
   const std::string delivery = wish_key("chat", fmt::format("{} {} {}", update.id, update.chat, update.message_id));
-  const Wish wish{press ? wish_key("press", update.text) : delivery, delivery};
+  const Wish wish{press ? wish_key("press", update.text) : delivery, delivery,
+                  arrival == Arrival::relayed ? errand_of(session, telegram, update) : std::nullopt};
   const Turn turn = begin_once(session, wish);
   if (turn == Turn::busy && arrival == Arrival::polled) {
     fail(ErrorKind::transient, "another receiver began update {}; if it has died, try again in ten minutes", update.id);

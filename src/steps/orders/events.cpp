@@ -1,4 +1,4 @@
-// Orders that arrive as an issue's label or as a dispatch.
+// Orders that arrive as an issue's label or as a dispatch, or that a dead job left behind.
 #include "core/markdown.hpp"
 #include "core/text.hpp"
 #include "github/comments.hpp"
@@ -9,6 +9,8 @@
 #include "steps/phone_events.hpp"
 #include "store/state_store.hpp"
 #include "sys/clock.hpp"
+#include "sys/console.hpp"
+#include "sys/secrets.hpp"
 
 namespace cs::steps {
 namespace {
@@ -23,8 +25,9 @@ std::string order_left_open(const OrderResult& result) {
 }
 
 // `answer` tells the person on GitHub, and gives the address at which it did.
-FollowUp order_once(Session& session, Order order, const std::function<std::string(const OrderResult&)>& answer) {
-  const Wish wish{order.key, order.key};
+FollowUp order_once(Session& session, Order order, const Errand& errand,
+                    const std::function<std::string(const OrderResult&)>& answer) {
+  const Wish wish{order.key, order.key, errand};
   const Turn turn = begin_once(session, wish);
   if (turn == Turn::done) return {"This order was handled before."};
   if (turn == Turn::busy) return {"Another job is handling this order."};
@@ -57,6 +60,36 @@ FollowUp order_once(Session& session, Order order, const std::function<std::stri
   return next;
 }
 
+// The sender gets no reply, so an order that cannot be placed is kept as an issue of its own.
+FollowUp place_sent_order(Session& session, const Order& order) {
+  const Errand errand{.order = sys::redact(order.text), .from = order.from};
+  return order_once(session, order, errand, [&](const OrderResult& result) -> std::string {
+    if (result.issue) return result.issue->url;
+    auto& client = session.github();
+    const GitHubSettings& settings = session.config().github;
+    const std::string key = order.key + "-open";
+    auto kept = github::find_order_issue(client, session.home(), key, sys::now() - notice_lifetime, settings);
+    if (!kept) {
+      kept = github::create_order_issue(client, session.home(),
+                                        {key,
+                                         text::clip(text::one_line(order.text), 100),
+                                         markdown::fence(text::clip(order.text, 60'000)),
+                                         {std::string(clarification_label)}},
+                                        settings);
+    }
+    github::put_comment(client, kept->subject, order.key, order_left_open(result));
+    return kept->url;
+  });
+}
+
+Notice unfinished_command_notice(const std::string& key, const Received& record, const Errand& errand) {
+  return {.id = fmt::format("unfinished {} {}", key, record.attempts),
+          .level = NoticeLevel::warn,
+          .at = record.at,
+          .title = "Not finished: " + errand.command,
+          .body = "The job that took it ended early. Send it again, unless it has taken effect."};
+}
+
 }  // namespace
 
 FollowUp on_order_label(Session& session, const Subject& issue) {
@@ -73,7 +106,7 @@ FollowUp on_order_label(Session& session, const Subject& issue) {
                     .text = wording->title + "\n\n" + wording->body,
                     .from = fmt::format("by {} in {}", markdown::code(label->by), issue),
                     .repo = issue.repo == session.home() ? std::nullopt : std::optional(issue.repo)};
-  return order_once(session, order, [&](const OrderResult& result) {
+  return order_once(session, order, {.issue = issue}, [&](const OrderResult& result) {
     github::put_comment(
         client, issue, order.key,
         result.issue ? fmt::format("This order is now {}.", result.issue->subject) : order_left_open(result));
@@ -98,25 +131,33 @@ FollowUp on_order_dispatch(Session& session, const json::View& client_payload) {
   const Order order{.key = wish_key("order", when + " " + wording),
                     .text = wording,
                     .from = via.empty() ? "by dispatch" : "through " + markdown::code(via)};
+  return place_sent_order(session, order);
+}
 
-  // The sender gets no reply, so an order that cannot be placed is kept as an issue of its own.
-  return order_once(session, order, [&](const OrderResult& result) -> std::string {
-    if (result.issue) return result.issue->url;
-    auto& client = session.github();
-    const GitHubSettings& settings = session.config().github;
-    const std::string key = order.key + "-open";
-    auto kept = github::find_order_issue(client, session.home(), key, sys::now() - notice_lifetime, settings);
-    if (!kept) {
-      kept = github::create_order_issue(client, session.home(),
-                                        {key,
-                                         text::clip(text::one_line(wording), 100),
-                                         markdown::fence(text::clip(wording, 60'000)),
-                                         {std::string(clarification_label)}},
-                                        settings);
+std::vector<FollowUp> finish_abandoned(Session& session) {
+  std::vector<FollowUp> finished;
+  const auto received = session.store().read().outbox.received;
+  for (const auto& entry : received) {
+    const std::string& key = entry.first;
+    const Received& record = entry.second;
+    if (!record.errand || record.at < sys::now() - notice_lifetime) continue;
+    const Errand& errand = *record.errand;
+    try {
+      if (!holder_has_ended(session, record.holder)) continue;
+      if (errand.issue) finished.push_back(on_order_label(session, *errand.issue));
+      if (!errand.order.empty()) finished.push_back(place_sent_order(session, {key, errand.order, errand.from}));
+      session.store().update("Let go of " + key, [&](State& state) {
+        const auto current = state.outbox.received.find(key);
+        if (current == state.outbox.received.end() || current->second != record) return;
+        current->second.errand.reset();
+        if (!errand.command.empty())
+          queue_notice(state.outbox, unfinished_command_notice(key, record, errand), sys::now());
+      });
+    } catch (const Error& error) {
+      sys::progress("What an earlier job left unfinished waits for the next one: {}", error.what());
     }
-    github::put_comment(client, kept->subject, order.key, order_left_open(result));
-    return kept->url;
-  });
+  }
+  return finished;
 }
 
 }  // namespace cs::steps

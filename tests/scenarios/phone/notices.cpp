@@ -95,9 +95,27 @@ TEST_CASE("a message that someone deleted is sent anew") {
   Phone world;
   world.reviewed();
   world.telegram.erase(world.telegram.last().id);
+  if (GENERATE(false, true)) {
+    world.telegram.server.inject(request_to("POST", "editMessageText"),
+                                 {.status = 400, .body = R"({"description":"Bad Request: MESSAGE_ID_INVALID"})"});
+  }
   world.step(world.repo.close(1)).expect();
   REQUIRE(world.telegram.messages().size() == 1);
   CHECK(world.telegram.last().text.starts_with("Closed"));
+}
+
+TEST_CASE("in a new chat, the number of an old message is neither edited nor taken for its pull request") {
+  Phone world;
+  world.reviewed();
+  world.env["TELEGRAM_CHAT_ID"] = std::to_string(Telegram::maintainer);
+  world.telegram.say("/merge", Telegram::maintainer,
+                     {{"chat", {{"id", Telegram::maintainer}, {"type", "private"}}},
+                      {"reply_to_message", {{"message_id", world.telegram.last().id}}}});
+  world.drain();
+  CHECK(contains(world.telegram.last().text, "Name the pull request"));
+  world.step(world.repo.close(1)).expect();
+  CHECK(world.telegram.last().text.starts_with("Closed"));
+  CHECK(world.telegram.server.count(request_to("POST", "editMessageText")) == 0);
 }
 
 TEST_CASE("a job that finds another one sending leaves its notice to that one") {

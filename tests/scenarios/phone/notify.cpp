@@ -41,6 +41,7 @@ TEST_CASE("notify keeps a huge message within each channel's limits, and keeps i
     while (huge.size() < 40'000) huge += piece;
     box.run({"notify", "--title", huge, "--body", huge, "--meta", "project=shop"}).expect();
     CHECK(contains(box.telegram.last().text, "…\n\nproject: shop"));
+    CHECK(box.telegram.last().live == Labels{});
     CHECK(contains(box.hooks.slack().back().text, "project: shop"));
     CHECK(contains(box.hooks.discord().back().text, "project: shop"));
   }
@@ -59,6 +60,20 @@ TEST_CASE("notify sends where it can, and says what to fix elsewhere") {
   CHECK(box.run({"notify", "--title", "Down", "--channels", "slak"}).expect(2).says("slack"));
   CHECK(box.run({"notify", "--title", "Down", "--meta", "shop"}).expect(2).says("key=value"));
   CHECK(box.run({"notify", "--title", " "}).expect(2).says("--title"));
+}
+
+TEST_CASE("a chat that the bot cannot write to is named with its fix") {
+  Channels box;
+  const rig::Args notify{"notify", "--title", "Down (/merge)", "--channels", "telegram"};
+  CHECK(box.run(notify, {.env = {{"TELEGRAM_CHAT_ID", std::to_string(Telegram::upgraded_group)}}})
+            .expect(3)
+            .says("set TELEGRAM_CHAT_ID to " + std::to_string(Telegram::group)));
+  box.telegram.server.inject(
+      request_to("POST"),
+      {.status = 400, .body = R"({"description":"Bad Request: not enough rights to send text messages to the chat"})"});
+  CHECK(box.run(notify).expect(3).says("let the bot post there"));
+  box.run(notify).expect();
+  CHECK(box.telegram.last().live == Labels{});
 }
 
 TEST_CASE("notify falls back on the console, and a dry run sends nothing") {

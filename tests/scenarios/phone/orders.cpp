@@ -136,6 +136,25 @@ TEST_CASE("an order belongs to the run that began it until that run has ended") 
   CHECK(world.repo->issues.size() == 1);
 }
 
+TEST_CASE("an order whose job died is placed by the next job, once") {
+  Phone world;
+  world.script_order();
+  standin::gh::Event event;
+  SECTION("relayed") { event = world.repo.dispatch("telegram-update", world.telegram.say("/do invoices as CSV")); }
+  SECTION("dispatched") { event = world.repo.dispatch("nl-order-process", {{"text", "invoices as CSV"}}); }
+  SECTION("labelled") {
+    event = world.repo.label(world.repo.open_issue({.title = "invoices as CSV"}).number, "nl-order");
+  }
+  const auto before = world.repo->issues.size();
+  world.die_after(event, world.models.server(), request_to("POST"));
+  for (int pass = 0; pass < 2; ++pass) world.step(world.repo.dispatch("reconcile", Json::object())).expect();
+  CHECK(world.repo->issues.size() == before + 1);
+  REQUIRE(world.models.calls().size() == 2);
+  CHECK(world.models.calls().back().mentions("invoices as CSV"));
+  CHECK(world.telegram.messages().front().text.starts_with("Opened acme/shop#"));
+  CHECK_FALSE(contains(world.state().dump(), "errand"));
+}
+
 TEST_CASE("a receiver killed after opening the issue does not open or pay for it again") {
   Phone world;
   world.script_order();

@@ -1,6 +1,7 @@
 // A World with a Telegram group, in which the maintainer may press and command.
 #pragma once
 
+#include <atomic>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
@@ -70,6 +71,21 @@ struct Phone : rig::World {
     return telegram.last().text;
   }
   rig::Result relay(const Json& update) { return step(repo.dispatch("telegram-update", update)).expect(); }
+
+  // Runs the event's job, and kills it once `server` has acted on such a request.
+  void die_after(const standin::gh::Event& event, standin::Server& server, const standin::Match& request) {
+    const rig::ActionsRun run(*this, event);
+    std::atomic<rig::Process*> running = nullptr;
+    server.once_after(request, [&] {
+      rig::wait_until([&] { return running != nullptr; });
+      running.load()->signal();
+    });
+    rig::Process job(run.command());
+    running = &job;
+    job.wait().expect(137);
+    server.wait_idle();
+    run.finish("failure");
+  }
 
   int relayed_commands(int number) const {
     int count = 0;

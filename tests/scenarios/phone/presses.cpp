@@ -140,6 +140,20 @@ TEST_CASE("a relayed press merges in its own job, once however often it is relay
   CHECK(world.relay({{"text", "hello"}}).says("update_id is missing"));
 }
 
+TEST_CASE("a relayed press whose job died is reported once, and works when it is made again") {
+  Phone world;
+  world.reviewed();
+  const auto card = world.telegram.last();
+  world.die_after(world.repo.dispatch("telegram-update", world.telegram.press(card, "Merge")), world.github.server,
+                  request_to("POST", "git-receive-pack"));
+  for (int pass = 0; pass < 2; ++pass) world.step(world.repo.dispatch("reconcile", Json::object())).expect();
+  CHECK_FALSE(world.repo.pull(1).merged());
+  CHECK(contains(world.telegram.last().text, "Not finished: /merge acme/shop#1"));
+  CHECK(world.telegram.buzzes() == 1);
+  world.relay(world.telegram.press(card, "Merge"));
+  CHECK(world.repo.pull(1).merged());
+}
+
 TEST_CASE("Rework pressed outside Actions starts a run, which claims the work") {
   Phone world;
   world.use_pat();

@@ -1,6 +1,7 @@
 #include "standin/telegram/entities.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <map>
 #include <set>
 #include <sstream>
@@ -21,6 +22,7 @@ ParsedText parse_telegram_html(const std::string& html) {
   ParsedText parsed;
   std::string outside_code;
   std::vector<std::string> open;
+  int entities = 0;  // past the hundredth they are ignored
   const auto in_code = [&] { return std::ranges::count(open, "code") + std::ranges::count(open, "pre") > 0; };
   for (std::size_t at = 0; at < html.size(); ++at) {
     char shown = html[at];
@@ -42,17 +44,20 @@ ParsedText parse_telegram_html(const std::string& html) {
         if (!tags.contains(tag)) refuse("Unsupported start tag \"" + tag + "\"");
         if (in_code() || (tag == "code" && !open.empty())) refuse("code cannot hold, or be part of, another entity");
         open.push_back(tag);
+        ++entities;
         continue;
       }
     }
     parsed.text += shown;
-    outside_code += in_code() ? ' ' : shown;
+    outside_code += in_code() && entities <= 100 ? ' ' : shown;
   }
   if (!open.empty()) refuse("Can't find end tag corresponding to start tag " + open.back());
   std::istringstream words(outside_code);
   for (std::string word; words >> word;) {
-    if (word.find('@') != std::string::npos || word.find("://") != std::string::npos ||
-        (word.size() > 1 && word[0] == '/')) {
+    const auto slash = word.find('/');
+    const bool command =
+        slash < word.size() - 1 && (slash == 0 || std::ispunct(static_cast<unsigned char>(word[slash - 1])) != 0);
+    if (word.find('@') != std::string::npos || command) {
       parsed.live.push_back(word);
     }
   }

@@ -12,6 +12,7 @@ namespace {
 struct BotRefusal {
   int status;
   std::string description;
+  Json parameters;
 };
 
 Json bot_error(int status, const std::string& description) {
@@ -28,6 +29,10 @@ std::int64_t bot_chat(const Json& body) {
   const Json& given = body.at("chat_id");
   for (const std::int64_t chat : {Telegram::group, Telegram::maintainer, Telegram::stranger}) {
     if (given == chat || given == std::to_string(chat)) return chat;
+  }
+  if (given == std::to_string(Telegram::upgraded_group)) {
+    throw BotRefusal{
+        400, "Bad Request: group chat was upgraded to a supergroup chat", {{"migrate_to_chat_id", Telegram::group}}};
   }
   throw BotRefusal{400, "Bad Request: chat not found"};
 }
@@ -111,7 +116,9 @@ Response Telegram::handle(const Request& request) {
     return json_response(200,
                          {{"ok", true}, {"result", call(request.path.substr(prefix.size()), request.json(), lock)}});
   } catch (const BotRefusal& refusal) {
-    return json_response(refusal.status, bot_error(refusal.status, refusal.description));
+    Json body = bot_error(refusal.status, refusal.description);
+    if (!refusal.parameters.is_null()) body["parameters"] = refusal.parameters;
+    return json_response(refusal.status, body);
   } catch (const std::exception& malformed) {
     violations_.emplace_back(malformed.what());
     return json_response(400, bot_error(400, std::string("Bad Request: ") + malformed.what()));

@@ -27,6 +27,7 @@ struct BotMessage {
 class Telegram {
  public:
   static constexpr std::int64_t group = -1001234567890, maintainer = 7000000001, stranger = 7000000002;
+  static constexpr std::int64_t upgraded_group = -4001;  // has become `group`
   static constexpr const char* token = "123456:dummy-bot-token-for-the-stand-in";
 
   Telegram();

@@ -84,6 +84,12 @@ TEST_CASE("the outbox is bounded, keeps what needs a person, and survives its fi
   send_all(outbox, Channel::telegram, noon);
   queue_card(outbox, card_notice(1100, NoticeKind::decision), "b", true, true, noon);
   begin_sending(outbox, "job", only_telegram, noon);
+  enter_chat(outbox, "tag");
+  int key = 0;
+  for (const Errand& errand : {Errand{.command = "/hold"}, Errand{.order = "CSV", .from = "by dispatch"},
+                               Errand{.issue = Subject{RepoName("acme/shop"), 1}}}) {
+    begin_wish(outbox, {fmt::format("errand {}", ++key), "", errand}, "job", nobody_ended, noon + notice_lifetime);
+  }
   CHECK(read_outbox(json::Document(outbox_json(outbox).dump(), "outbox").root()) == outbox);
 }
 
