@@ -51,7 +51,7 @@ void mention_unknown_prices(const AgentConfig& agent) {
 }  // namespace
 
 Answer ask(const AgentConfig& agent, const Question& question, Meter& meter) {
-  Answer answer{.model = model_of(agent)};
+  Answer answer;
   const auto way = reach(agent);
   if (!way.by) {
     answer.failure = {FailureKind::misconfigured, fmt::format("{} cannot be used: {}", agent.name, way.missing)};

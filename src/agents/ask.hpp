@@ -48,7 +48,6 @@ struct Question {
 
 struct Answer {
   std::string json;                     // as accepted; empty after a failure
-  std::string model;                    // the one that was asked
   Usage usage;                          // also after a failure
   std::optional<AgentFailure> failure;  // cut_off: ask again about less
 };

@@ -22,8 +22,7 @@ struct Task {
 
 struct Development {
   std::string summary;  // the agent's last words: to be shown, never believed
-  std::string model;
-  Usage usage;  // also after a failure
+  Usage usage;          // also after a failure
   std::optional<AgentFailure> failure;
 };
 

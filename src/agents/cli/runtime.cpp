@@ -114,7 +114,7 @@ Reply ask_cli(const Attempt& attempt) {
 }
 
 Development develop(const AgentConfig& agent, const Task& task) {
-  Development development{.model = model_of(agent)};
+  Development development;
   if (const auto way = reach_developer(agent); !way.by) {
     development.failure = {FailureKind::misconfigured, fmt::format("{} cannot write: {}", agent.name, way.missing)};
     return development;

@@ -274,7 +274,8 @@ TEST_CASE_METHOD(AgentBench, "optional parameters are sent only when configured,
 }
 
 TEST_CASE_METHOD(AgentBench, "tiers choose a Claude model or an OpenAI effort") {
-  CHECK_THAT(ask(agent("claude", "model = 'Opus'")).model, StartsWith("claude-opus"));
+  ask(agent("claude", "model = 'Opus'"));
+  CHECK_THAT(models.calls("claude").at(0).model, StartsWith("claude-opus"));
   ask(agent("codex", "model = 'haiku'"));
   ask(agent("codex", "model = 'my-model'"));
   const auto calls = models.calls("codex");

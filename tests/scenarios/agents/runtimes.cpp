@@ -78,7 +78,7 @@ TEST_CASE_METHOD(AgentBench, "a CLI reviewer answers in the schema, cannot write
   const auto call = models.calls().back();
   CHECK(call.mentions("The change."));
   CHECK_FALSE(rig::contains(call.body.dump(), "PLANTED-ORDER"));
-  CHECK(call.model == answer.model);
+  CHECK(call.model == cs::agents::model_of(agent(name, "model = 'opus'")));
   if (name == "codex") CHECK(call.body.at("reasoning").at("effort") == "high");
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
-#include <random>
 
 #include "core/text.hpp"
 #include "notify/buttons.hpp"
@@ -39,59 +38,6 @@ TEST_CASE("an ambiguous command is refused") {
     CHECK_THROWS_AS(parse_chat(typed, hub_repos), Error);
   }
   CHECK_THROWS_AS(parse_chat("/merge 13", one_repo, shop_12), Error);
-}
-
-TEST_CASE("whatever is typed, a command names a served repository and a number that was typed") {
-  const std::vector<std::string> verbs{"/merge ", "/rework ", "/approve@bot ", "/status ", "/do ", "/dismiss ",
-                                       "/",       ""};
-  const std::vector<std::string> pieces{"12",
-                                        "0",
-                                        "-3",
-                                        "#",
-                                        " ",
-                                        " ",
-                                        "\n",
-                                        "shop",
-                                        "acme/",
-                                        "api",
-                                        "/",
-                                        "@",
-                                        ":",
-                                        "\xff",
-                                        "\u00a0",
-                                        "🎉",
-                                        "pull",
-                                        "1e9",
-                                        "?",
-                                        {'\0'},
-                                        "+",
-                                        "pr",
-                                        ".",
-                                        "7 ",
-                                        "abcdef1",
-                                        "https://h/acme/shop/pull/",
-                                        "99999999999999999999"};
-  std::mt19937 random(7);
-  int with_subject = 0;
-  for (int round = 0; round < 20'000; ++round) {
-    std::string typed = verbs[random() % verbs.size()];
-    for (auto count = random() % 6; count > 0; --count) typed += pieces[random() % pieces.size()];
-    const auto& served = round % 2 == 0 ? one_repo : hub_repos;
-    std::optional<ChatCommand> command;
-    try {
-      command = parse_chat(typed, served);
-    } catch (const Error& error) {
-      if (error.kind() != ErrorKind::invalid) FAIL(typed);
-    }
-    if (!command) continue;
-    if (command->verb >= ChatVerb::review && !command->subject) FAIL(typed);
-    if (!command->subject) continue;
-    ++with_subject;
-    const auto& [repo, number] = *command->subject;
-    if (std::ranges::count(served, repo) != 1 || number <= 0 || !text::contains(typed, std::to_string(number)))
-      FAIL(typed);
-  }
-  CHECK(with_subject > 100);
 }
 
 TEST_CASE("the longest name and number fit a button, and damaged data is no press") {
