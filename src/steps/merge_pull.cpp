@@ -4,6 +4,7 @@
 #include "github/reviews.hpp"
 #include "steps/observe.hpp"
 #include "steps/pair.hpp"
+#include "sys/parallel.hpp"
 
 namespace cs::steps {
 namespace {
@@ -22,11 +23,29 @@ Decision after_merge(const github::MergeResult& result, const Pull& pull) {
   return {Phase::blocked, fmt::format("GitHub refused the merge ({}). Fix that, then run reconcile.", result.reason)};
 }
 
+// Reviewers read what lies past the merge base. If the base branch has since dropped that commit,
+// the same head brings in more than they read, and no snapshot shows it.
+std::optional<std::string> why_review_falls_short(Session& session, const Pull& pull) {
+  const auto& repo = pull.subject.repo;
+  const auto& start = current_receipt(pull, session.policy(repo))->review.merge_base;
+  if (pull.base == start || session.merge_base(repo, pull.base, start) == start) return std::nullopt;
+  return fmt::format(
+      "{} was rewritten after the review, so this would merge commits that nobody read. Comment /review.",
+      pull.base_ref);
+}
+
 }  // namespace
 
 Decision merge_pull(Session& session, const Pull& pull, const Decision& decision) {
   auto& client = session.github();
-  const auto rules = github::branch_rules(client, pull.subject.repo, pull.base_ref);
+  github::BranchRules rules;
+  std::optional<std::string> unread;
+  sys::together({[&] { rules = github::branch_rules(client, pull.subject.repo, pull.base_ref); },
+                 [&] { unread = why_review_falls_short(session, pull); }});
+  if (unread) {
+    if (pull.auto_merge_armed) github::disarm_auto_merge(client, pull);
+    return {Phase::blocked, *unread};
+  }
   // A direct merge by an administrator's token would pass over the rules that hold it back.
   const bool left_to_github = rules.merge_queue || decision.phase == Phase::blocked;
   if (left_to_github && !rules.requires_our_status()) {
@@ -48,16 +67,17 @@ std::string answer_merge_queue(Session& session, const Pull& seen) {
   pull.mergeability = Mergeability::clean;
   const auto decision = decide_now(session, pull);
   // A person may queue an approved pull request without the label.
-  const bool passes = decision.action == Action::merge || decision.phase == Phase::approved;
+  const bool approved = decision.action == Action::merge || decision.phase == Phase::approved;
+  const auto objection = approved ? why_review_falls_short(session, pull) : decision.reason;
   // The commit is taken from GitHub's own ref, never from the event.
   const auto prefix = fmt::format("refs/heads/gh-readonly-queue/{}/pr-{}-", pull.base_ref, pull.subject.number);
   std::string outcome = "It is not in the merge queue.";
   for (const auto& [ref, commit] : git::list_refs(session.remote(pull.subject.repo))) {
     if (!ref.starts_with(prefix)) continue;
-    outcome = passes ? fmt::format("{} is approved.", short_sha(pull.head)) : decision.reason;
+    outcome = objection.value_or(fmt::format("{} is approved.", short_sha(pull.head)));
     if (session.dry_run()) continue;
     github::set_status(session.github(), {.subject = pull.subject, .head = commit},
-                       passes ? CheckResult::passed : CheckResult::failed, outcome, pull.url);
+                       objection ? CheckResult::failed : CheckResult::passed, outcome, pull.url);
   }
   return outcome;
 }

@@ -160,7 +160,7 @@ Decision Pass::rework(const Pull& pull, const Decision& decision) {
   const auto claimed = claim_rework(session_, pull);
   keep(claimed.orders);
   if (!claimed.orders.empty()) return {Phase::rework, claimed.reason};
-  const auto now = decide_now(session_, pull);
+  auto now = decide_now(session_, pull);
   if (now.action != Action::rework) return now;
   return {.phase = Phase::paused, .reason = claimed.reason, .resumes_at = claimed.resumes_at};
 }

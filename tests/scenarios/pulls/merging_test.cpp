@@ -103,6 +103,22 @@ TEST_CASE("a change of base voids the approval and its status") {
   CHECK(story.pull().reviews.size() == 2);
 }
 
+TEST_CASE("commits that the base branch has dropped since the review do not return unread") {
+  rig::World world;
+  const auto before = world.repo.tip();
+  world.repo.commit("main", {{"dropped.py", "unread = True\n"}});
+  const int number = world.repo.open_pull().number;
+  world.step(world.repo.pass_ci(number)).expect();
+  rig::git(world.repo->path, {"update-ref", "refs/heads/main", before});
+  world.repo.sync();
+
+  CHECK(world.step(world.repo.label(number, merge_label)).expect().says("main was rewritten"));
+  CHECK_FALSE(world.repo.pull(number).merged());
+  world.step(world.repo.comment(number, "/review")).expect();
+  CHECK(world.models.calls().back().mentions("unread = True"));
+  CHECK(world.repo.pull(number).merged());
+}
+
 TEST_CASE("a review that turns out to be the author's own loses its status, whatever else holds it up") {
   Story story;
   story.configure("[review]\nreviewers = ['claude']\n");
