@@ -117,6 +117,15 @@ TEST_CASE("an update that could not be finished stays with Telegram") {
   CHECK(world.telegram.messages().size() == 1);
 }
 
+TEST_CASE("updates past Telegram's page of 100 are taken, and an endless reply is refused") {
+  Phone world;
+  for (int count = 0; count < 100; ++count) world.telegram.say("chatter");
+  world.telegram.server.inject(request_to("POST"), {.status = 200, .body = std::string(17 << 20, ' ')});
+  CHECK(world.run({"telegram"}).expect(3).says("larger than"));
+  CHECK(world.ask("/help").starts_with("Commands"));
+  CHECK(world.telegram.unconfirmed() == 0);
+}
+
 TEST_CASE("--follow outlasts an outage, and gives way to a second receiver") {
   Phone world;
   world.telegram.server.inject(request_to("POST", "getUpdates"), {.status = 502});

@@ -1,5 +1,6 @@
 #include "review/matching.hpp"
 
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 
 using namespace cs;
