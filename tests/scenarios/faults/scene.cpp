@@ -34,7 +34,9 @@ Json item_state(const standin::Hosted& repo, int number) {
     if (rig::contains(review.body, R"("verdict":"incomplete")")) {
       shown["incomplete_reviews"] = shown["incomplete_reviews"].get<int>() + 1;
     } else {
-      shown["reviews"].push_back({review.state, review.comments.size()});
+      // GitHub counts an account's latest verdict, so dismissing an earlier one only tidies up.
+      const bool replaced = pull.reviews.back().state == "APPROVED" && &review != &pull.reviews.back();
+      shown["reviews"].push_back({replaced ? "replaced" : review.state, review.comments.size()});
     }
   }
   return shown;

@@ -143,8 +143,16 @@ void ordering_by_label(Scene& scene) {
 void obeying_a_press(Scene& scene) {
   scene.open_cart_pull(Shop::taxed_cart);
   scene.actions.settle();
-  scene.happens(
-      [&] { return scene.repo.dispatch("telegram-update", scene.telegram.press(scene.telegram.last(), "Merge")); });
+  const auto press = [&scene, card = scene.telegram.last()] {
+    return scene.repo.dispatch("telegram-update", scene.telegram.press(card, "Merge"));
+  };
+  scene.happens(press);
+  scene.recover = [&scene, press, usual = scene.recover] {
+    usual();
+    if (!rig::contains(scene.telegram.transcript(), "did not work")) return;
+    press();  // as the reply asks
+    scene.actions.settle();
+  };
 }
 
 void polling_the_chat(Scene& scene) {

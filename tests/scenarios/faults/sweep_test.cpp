@@ -135,7 +135,9 @@ std::vector<Point> points_in(const std::vector<standin::Exchange>& log, Service 
   for (const auto& exchange : log) {
     const std::string kind = kind_of(exchange.request);
     const bool reads = service == Service::github && !standin::is_write(exchange.request);
-    points.push_back({service, kind, seen[kind]++, !reads, reads && !kind.starts_with("POST /acme/")});
+    const bool may_be_stale =
+        reads && (standin::is_api(exchange.request) || exchange.request.query.contains("service"));
+    points.push_back({service, kind, seen[kind]++, !reads, may_be_stale});
   }
   return points;
 }
