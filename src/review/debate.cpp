@@ -26,6 +26,7 @@ void absorb(Candidate& kept, Candidate other) {
   if (rank(other) < rank(kept)) std::swap(kept, other);
   add_agents(kept.finding.raised_by, other.finding.raised_by);
   add_agents(kept.blocked_by, other.blocked_by);
+  if (blocks(other.finding)) kept.read_before = kept.read_before && other.read_before;
   kept.finding.severe = kept.finding.severe || other.finding.severe;
   if (kept.finding.reverses.empty()) kept.finding.reverses = other.finding.reverses;
 }

@@ -12,7 +12,7 @@ struct Candidate {
   Finding finding;
   std::vector<AgentName> blocked_by;  // those of `raised_by` who called it a blocker
   bool quote_found = true;
-  bool quoted = true;  // false: it gave no quote, so its line is only a claim
+  bool read_before = false;  // an earlier review read the code that it quotes
 };
 
 // Adds one reviewer's findings. A match is kept once, in the words of whoever rated it graver.

@@ -29,7 +29,8 @@ struct FileDiff {
   std::vector<std::string> called_names;   // on added lines
   // The head's lines that changed since the last review. Nothing: the whole file is new to it.
   std::optional<std::vector<LineRange>> fresh;
-  bool carried = false;  // an earlier review of this same change stands in
+  std::string fresh_text;  // the lines added or removed since the last review
+  bool carried = false;    // an earlier review of this same change stands in
 
   const Hunk* hunk_at(int line) const;
 };

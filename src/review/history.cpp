@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "review/locate.hpp"
 #include "review/matching.hpp"
 
 namespace cs::review {
@@ -56,23 +57,21 @@ std::vector<const Finding*> repeated_findings(const std::vector<Candidate>& cand
   return repeats;
 }
 
-// A line that no quote bears out may be miscounted, and so is no reason to let a blocker pass.
-bool is_in_code_read_before(const Candidate& candidate, const std::vector<FileDiff>& files) {
-  const Finding& finding = candidate.finding;
-  const FileDiff* file = find_file(files, finding.path);
-  if (file == nullptr || !file->fresh || !candidate.quoted || !candidate.quote_found) return false;
-  return std::none_of(file->fresh->begin(), file->fresh->end(), [&](const LineRange& range) {
-    return finding.line == 0 || (finding.line < range.end() && finding.end_line >= range.first);
-  });
-}
-
 // Findings match on a few shared words, and a person judged only that severity in that code.
-bool dismissal_covers(const Finding& dismissed, const Candidate& candidate, const std::vector<FileDiff>& files) {
+bool dismissal_covers(const Finding& dismissed, const Candidate& candidate) {
   const Finding& finding = candidate.finding;
   if (finding.severity != Severity::blocker) return true;
   if (dismissed.severity != Severity::blocker) return false;
+  if (finding.severe && !dismissed.severe && !text::iequals(dismissed.title, finding.title)) return false;
   // A shortened receipt keeps no code.
-  return dismissed.code.empty() || dismissed.code == finding.code || is_in_code_read_before(candidate, files);
+  return dismissed.code.empty() || dismissed.code == finding.code || (candidate.read_before && !finding.severe);
+}
+
+// A repeat replaces the words and the place of an open blocker, so fixing a mere lookalike would clear it.
+bool may_replace(const Finding& blocker, const Finding& finding, const std::vector<std::string>& gone) {
+  if (!blocks(finding) && !text::iequals(blocker.title, finding.title)) return false;
+  return text::contains(blocker.code, finding.code) || text::contains(finding.code, blocker.code) ||
+         std::find(gone.begin(), gone.end(), blocker.id) != gone.end();
 }
 
 void mark_reversal(Finding& finding, const std::vector<Finding>& known) {
@@ -117,17 +116,38 @@ std::vector<Finding> known_findings(const std::vector<Review>& earlier, const st
   return with_dismissals(std::move(all), dismissals).findings;
 }
 
+std::optional<Finding> as_last_blocking(const Finding& finding, const std::vector<Review>& earlier) {
+  std::optional<Finding> last;
+  for (const Review& review : earlier) {
+    if (review.verdict == Verdict::incomplete) continue;
+    for (const Finding& old : review.findings) {
+      if (old.id == finding.id && blocks(old)) last = old;
+    }
+  }
+  return last;
+}
+
+bool was_read_before(const Finding& finding, std::string_view quote, const FileDiff* file) {
+  if (file == nullptr || !file->fresh || file->hunk_at(finding.line) == nullptr) return false;
+  // Lines are often miscounted, so only a quote that no newly changed line can match shows old code.
+  if (!is_rewritten(quote, file->fresh_text)) return false;
+  return std::none_of(file->fresh->begin(), file->fresh->end(), [&](const LineRange& range) {
+    return finding.line < range.end() && finding.end_line >= range.first;
+  });
+}
+
 void relate_to_known(std::vector<Candidate>& candidates, const std::vector<Finding>& known,
-                     const std::vector<FileDiff>& files) {
+                     const std::vector<std::string>& gone) {
   FindingIds ids(known);
   const auto repeats = repeated_findings(candidates, known);
   std::vector<Candidate> kept;
   for (std::size_t i = 0; i < candidates.size(); ++i) {
     const Finding* old = repeats[i];
     if (old != nullptr && old->status == FindingStatus::dismissed) {
-      if (dismissal_covers(*old, candidates[i], files)) continue;
+      if (dismissal_covers(*old, candidates[i])) continue;
       old = nullptr;
     }
+    if (old != nullptr && blocks(*old) && !may_replace(*old, candidates[i].finding, gone)) old = nullptr;
     Candidate& candidate = kept.emplace_back(std::move(candidates[i]));
     Finding& finding = candidate.finding;
     finding.id = old != nullptr ? old->id : ids.next(finding);
@@ -141,7 +161,7 @@ void relate_to_known(std::vector<Candidate>& candidates, const std::vector<Findi
       continue;
     }
     const bool came_back = old != nullptr && old->status == FindingStatus::fixed && old->severity == Severity::blocker;
-    if (blocks(finding) && !finding.severe && !came_back && is_in_code_read_before(candidate, files)) {
+    if (blocks(finding) && !finding.severe && !came_back && candidate.read_before) {
       finding.severity = Severity::warning;
       finding.body += "\n\nThis does not block: the code has not changed since an earlier review read it.";
     }

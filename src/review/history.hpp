@@ -19,12 +19,18 @@ bool can_stand_in(const Review& earlier, const Review& planned);
 // Each finding of the complete reviews, as it was last seen.
 std::vector<Finding> known_findings(const std::vector<Review>& earlier, const std::vector<Dismissal>& dismissals);
 
+// The finding as it stood in the last complete review that it blocked, if any.
+std::optional<Finding> as_last_blocking(const Finding& finding, const std::vector<Review>& earlier);
+
+// Whether an earlier review was shown the lines where `quote` was found. `file` is null outside the change.
+bool was_read_before(const Finding& finding, std::string_view quote, const FileDiff* file);
+
 // Gives each candidate the id of the known finding that it repeats, or a new one. A repeat of a
 // dismissed finding is dropped, unless it has become a blocker or its code was rewritten. A demand to
 // undo an earlier one becomes a dispute. A new blocker in code that was read before becomes a
-// warning, unless it is severe.
+// warning, unless it is severe. `gone` has the ids of those whose code has been rewritten.
 void relate_to_known(std::vector<Candidate>& candidates, const std::vector<Finding>& known,
-                     const std::vector<FileDiff>& files);
+                     const std::vector<std::string>& gone);
 
 // Settles an open finding from each reviewer's word on it. Where one gave none, `code_gone` speaks
 // for it. It is fixed only if all say so; if only those who never raised it object, a person decides.

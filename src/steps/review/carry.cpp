@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "core/text.hpp"
 #include "review/history.hpp"
 #include "steps/review/guides.hpp"
 #include "sys/git/diff.hpp"
@@ -16,14 +17,17 @@ bool stands_for_left_out_findings(const Finding& finding) {
   return blocks(finding) && finding.raised_by.empty() && finding.code.empty();
 }
 
-std::optional<std::vector<LineRange>> lines_changed_since(const git::Repository& objects, const FileVersion& reviewed,
-                                                          const FileVersion& now) {
+void mark_lines_changed_since(const git::Repository& objects, const FileVersion& reviewed, review::FileDiff& file) {
   const auto before = readable_content(objects, reviewed);
-  const auto after = readable_content(objects, now);
-  if (!before || !after || reviewed.mode != now.mode) return std::nullopt;
-  std::vector<LineRange> ranges;
-  for (const Hunk& hunk : git::diff_text(*before, *after)) ranges.push_back(hunk.after);
-  return ranges;
+  const auto after = readable_content(objects, file.change.after);
+  if (!before || !after || reviewed.mode != file.change.after.mode) return;
+  file.fresh.emplace();
+  for (const Hunk& hunk : git::diff_text(*before, *after)) {
+    file.fresh->push_back(hunk.after);
+    for (const std::string_view line : text::lines(hunk.text)) {
+      if (line.starts_with('+') || line.starts_with('-')) file.fresh_text.append(line.substr(1)) += '\n';
+    }
+  }
 }
 
 // The fix for a blocker may lie in another file, and have been undone there.
@@ -84,7 +88,7 @@ bool carry_forward(const ReviewSettings& settings, const ReviewRequest& request,
       file.carried = true;
       file.fresh.emplace();
     } else if (then.before == file.change.before) {
-      if (knows_what_was_read) file.fresh = lines_changed_since(objects, then.after, file.change.after);
+      if (knows_what_was_read) mark_lines_changed_since(objects, then.after, file);
     } else if (last->merge_base != request.merge_base) {
       return in_full("the base branch changed files that this change touches");
     }

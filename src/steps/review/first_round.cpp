@@ -2,6 +2,7 @@
 
 #include "codec/review_answers.hpp"
 #include "core/text.hpp"
+#include "review/history.hpp"
 #include "review/locate.hpp"
 #include "steps/review/rounds.hpp"
 
@@ -27,7 +28,8 @@ review::Candidate checked_candidate(const ReviewWork& work, const AgentName& by,
   const bool found = review::locate(finding, reported.quote, head.value_or(""), file);
   finding.raised_by = {by};
   auto blocked_by = blocks(finding) ? finding.raised_by : std::vector<AgentName>();
-  return {std::move(finding), std::move(blocked_by), found, !text::trim(reported.quote).empty()};
+  const bool read_before = found && review::was_read_before(finding, reported.quote, file);
+  return {std::move(finding), std::move(blocked_by), found, read_before};
 }
 
 void read_chunk(const ReviewWork& work, Panel& panel, std::size_t reviewer, const ChunkTask& task, Panel::Try attempt,

@@ -8,6 +8,7 @@
 #include "steps/review/guides.hpp"
 #include "steps/review/work.hpp"
 #include "sys/crypto.hpp"
+#include "sys/secrets.hpp"
 
 namespace cs::steps {
 namespace {
@@ -59,7 +60,7 @@ void seat_reviewers(const Config& config, ReviewWork& work, ReviewPlan& plan) {
   }
 }
 
-// Where the finding's file is now. A file that the change itself added is known again by the quoted code.
+// Where the finding's file is now. One that the base has under no such name is known again by the quoted code.
 std::string present_path(const ReviewWork& work, const Finding& finding) {
   const auto& files = work.survey.files;
   for (const review::FileDiff& file : files) {
@@ -67,11 +68,26 @@ std::string present_path(const ReviewWork& work, const Finding& finding) {
   }
   if (work.code.head_text(finding.path)) return finding.path;
   for (const review::FileDiff& file : files) {
-    if (file.carried || file.change.before.exists()) continue;
+    if (file.carried) continue;
     const std::string& path = file.change.path();
     if (review::find_quote(work.code.head_text(path).value_or(""), finding.code, finding.line)) return path;
   }
   return finding.path;
+}
+
+// A blocker that was fixed by rewriting its code is open again once that code is back.
+void reopen_reverted(ReviewWork& work) {
+  for (Finding& finding : work.known) {
+    if (finding.status != FindingStatus::fixed) continue;
+    auto blocker = review::as_last_blocking(finding, work.request.earlier);
+    if (!blocker || !review::is_rewritten(blocker->code, finding.code)) continue;
+    blocker->path = present_path(work, finding);
+    const review::FileDiff* file = review::find_file(work.survey.files, blocker->path);
+    if (file == nullptr || (file->fresh && file->fresh->empty())) continue;  // as the last review saw it
+    if (!review::find_quote(work.code.head_text(blocker->path).value_or(""), blocker->code, 1)) continue;
+    finding = *blocker;
+    work.pending.push_back(finding);
+  }
 }
 
 // Brings the last review's findings to their lines in this head, and picks those to check again.
@@ -82,6 +98,7 @@ std::vector<review::Exhibit> take_up_findings(ReviewWork& work, bool same_change
     const bool matters = is_open(finding) || finding.status == FindingStatus::dismissed;
     if (matters && !finding.raised_by.empty()) work.pending.push_back(finding);
   }
+  if (!same_change) reopen_reverted(work);
 
   std::vector<review::Exhibit> open;
   for (Finding& finding : work.pending) {
@@ -90,9 +107,11 @@ std::vector<review::Exhibit> take_up_findings(ReviewWork& work, bool same_change
     const bool carried = file != nullptr && file->carried;
     if (!carried && !same_change) {
       const std::string code = finding.code;
-      const std::string head = work.code.head_text(finding.path).value_or("");
+      // The code of a stored finding has had its secrets taken out.
+      const std::string head = sys::redact(work.code.head_text(finding.path).value_or(""));
       if (review::is_rewritten(code, head)) work.gone.push_back(finding.id);
       review::locate(finding, code, head, file);
+      if (finding.status == FindingStatus::dismissed && !code.empty()) finding.code = code;  // what the person judged
     }
     // The fix for a blocker may lie in another file.
     if (!same_change && is_open(finding) && (blocks(finding) || !carried)) {

@@ -59,7 +59,7 @@ Review run_review(const ReviewPlan& plan) {
   FirstRound round = run_first_round(work, panel);
   review.coverage.reviewed += round.files_read;
   const bool all_read = static_cast<std::size_t>(review.coverage.reviewed) == work.survey.files.size();
-  review::relate_to_known(round.candidates, work.known, work.survey.files);
+  review::relate_to_known(round.candidates, work.known, work.gone);
   review.debate_rounds = work.tasks.empty() ? 0 : 1;
   if (all_read && !panel.any_failed()) review.debate_rounds += run_debate(work, panel, round.candidates);
 

@@ -180,3 +180,102 @@ TEST_CASE("a blocker whose line no quote bears out is not taken for one in old c
   branch.models.script("", "findings", {branch.ruling(true, {miscounted})});
   CHECK(branch.reviewed(1)["findings"].at(0)["severity"] == "blocker");
 }
+
+TEST_CASE("a blocker that a later push causes is not taken for one in old code") {
+  const std::string base = "check_owner()\n" + old_code + "check_owner()\n" + numbered_lines("fee", 30);
+  const std::string first = replaced(base, "rate_1 = 1", "rate_1 = 0");
+  Branch branch({{"rates.py", base}});
+  branch.repo.commit({{"rates.py", first}});
+  branch.reviewed();
+
+  std::string second = replaced(first, "rate_15 = 15", "rate_15 = 1500");
+  Json by_claude = {{"path", "rates.py"}, {"title", "Every customer is overcharged"}};
+  Json by_codex = by_claude;
+  SECTION("it quotes a line that was in no diff") { by_claude["quote"] = by_codex["quote"] = "fee_20 = 20"; }
+  SECTION("it quotes a removed line that has a twin") {
+    second = replaced(first, "check_owner()\nfee", "fee");
+    by_claude["quote"] = by_codex["quote"] = "check_owner()";
+  }
+  SECTION("one of the two reviewers quotes the new line") {
+    by_claude["quote"] = "rate_1 = 0";
+    by_codex["quote"] = "rate_15 = 1500";
+  }
+  branch.repo.commit({{"rates.py", second}});
+  branch.models.script("claude", "findings", {reporting({by_claude})});
+  branch.models.script("codex", "findings", {reporting({by_codex})});
+  CHECK(branch.reviewed(1)["verdict"] == "request-changes");
+}
+
+TEST_CASE("a similar finding does not take the place of an open blocker") {
+  Blocked branch;
+  const std::string mean = "def mean(items):\n    return sum(items) / len(items)\n";
+  Json similar = division_blocker({{"quote", "sum(items) / len(items)"}, {"title", "mean divides by zero if empty"}});
+  SECTION("a blocker in other code") {}
+  SECTION("a nit on the same line") {
+    similar = division_blocker({{"severity", "nit"}, {"title", "average does not say what an empty cart gives"}});
+  }
+  branch.repo.commit({{"cart.py", cart_after + mean}});
+  branch.models.script("", "findings", {branch.ruling(false, {similar})});
+  const Json findings = branch.reviewed(1)["findings"];
+  REQUIRE(findings.size() == 2);
+  CHECK(findings[0]["id"] == branch.id);
+  CHECK(findings[0]["title"] == division_blocker()["title"]);
+}
+
+TEST_CASE("a dismissal does not cover a security hole that is described in similar words") {
+  Blocked branch;
+  branch.reviewed(0, {"--dismiss", branch.id});
+  branch.repo.commit({{"cart.py", cart_after + "# more\n"}});
+  const Json hole = division_blocker({{"title", "An empty cart lets anyone stop the server"}, {"severe", true}});
+  branch.models.script("", "findings", {reporting({hole})});
+  CHECK(branch.reviewed(1)["verdict"] == "request-changes");
+}
+
+TEST_CASE("a dismissal does not pass to the code that replaces its own") {
+  Blocked branch;
+  branch.reviewed(0, {"--dismiss", branch.id});
+  branch.repo.commit({{"cart.py", replaced(cart_after, "/ len(items)", "/ 0")}});
+  branch.reviewed();
+  branch.models.script("", "findings", {reporting({division_blocker({{"quote", "return total(items) / 0"}})})});
+  CHECK(branch.reviewed(1, {"--full"})["verdict"] == "request-changes");
+}
+
+TEST_CASE("silence does not fix a finding whose file was renamed a second time") {
+  Branch branch({{"fees.py", old_code}});
+  const std::string changed = replaced(old_code, "rate_5 = 5", "rate_5 = 500");
+  branch.repo.commit({{"fees.py", std::nullopt}, {"rates.py", changed}});
+  branch.models.script("", "findings", {reporting({rate_blocker(5)})});
+  branch.reviewed(1);
+  branch.repo.commit({{"rates.py", std::nullopt}, {"prices.py", changed}});
+  branch.models.script("", "findings", {reply::answer()});
+  CHECK(branch.reviewed(1)["findings"].at(0)["path"] == "prices.py");
+}
+
+TEST_CASE("a blocker is open again when its fix is reverted") {
+  Blocked branch;
+  branch.repo.commit({{"cart.py", cart_fixed}});
+  branch.reviewed();
+  branch.repo.git(GENERATE(rig::Args{"revert", "--no-edit", "HEAD"}, rig::Args{"reset", "--hard", "HEAD~"}));
+  CHECK(branch.reviewed(1)["findings"].at(0)["id"] == branch.id);
+  CHECK(branch.both_read("## " + branch.id + ": blocker"));
+
+  branch.repo.commit({{"guard.py", "refuse_empty_carts()\n"}});
+  branch.models.script("", "findings", {branch.ruling(true)});
+  branch.reviewed();
+  branch.repo.commit({{"notes.txt", "more\n"}});
+  branch.models.script("", "findings", {reply::answer()});
+  branch.reviewed();
+}
+
+TEST_CASE("silence does not fix a finding on a line that holds a secret") {
+  Branch branch;
+  const rig::Options with_key{.env = {{"CODEX_API_KEY", "dummy-key-in-the-code"}}};
+  const std::string line = "key = 'dummy-key-in-the-code'";
+  branch.repo.commit({{"keys.py", line + "\n"}});
+  branch.models.script(
+      "", "findings", {reporting({{{"path", "keys.py"}, {"line", 1}, {"quote", line}, {"title", "A key is public"}}})});
+  branch.review({}, with_key).expect(1);
+  branch.repo.commit({{"keys.py", line + "\n# more\n"}});
+  branch.models.script("", "findings", {reply::answer()});
+  CHECK(branch.review({}, with_key).json()["verdict"] == "request-changes");
+}
