@@ -45,6 +45,7 @@ TEST_CASE("a slip in the configuration gets its line and its fix") {
   CHECK_THROWS_WITH(parse_config("[#review]"), ContainsSubstring(":1: not valid TOML"));
   CHECK_THROWS_WITH(parse_config("a = " + std::string(17, '[') + std::string(17, ']')),
                     ContainsSubstring("depth of 16"));
+  CHECK_THROWS_WITH(parse_config("provié = 1"), ContainsSubstring(":1: not valid TOML"));
   CHECK_THROWS_WITH(parse_config("[reveiw]"), ContainsSubstring("Did you mean review?"));
   CHECK_THROWS_WITH(parse_config("test_command = \"make\""), ContainsSubstring("under [work]"));
   CHECK_THROWS_WITH(parse_config("[review]\nmax_cost = -1"), ContainsSubstring(":2: review.max_cost must be a number"));
