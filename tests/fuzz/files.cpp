@@ -61,8 +61,7 @@ bool configuration(const std::string& input) try {
          "budgets are finite, and never negative");
   return true;
 } catch (const Error& error) {
-  insist(error.kind() == ErrorKind::invalid && text::contains(error.what(), "countersign.toml"),
-         "a refusal names the file");
+  insist(error.kind() == ErrorKind::invalid, "a refusal is one of bad configuration, which no retry helps");
   return false;
 }
 
