@@ -63,8 +63,10 @@ bool dismissal_covers(const Finding& dismissed, const Candidate& candidate) {
   if (finding.severity != Severity::blocker) return true;
   if (dismissed.severity != Severity::blocker) return false;
   if (finding.severe && !dismissed.severe && !text::iequals(dismissed.title, finding.title)) return false;
-  // A shortened receipt keeps no code.
-  return dismissed.code.empty() || dismissed.code == finding.code || (candidate.read_before && !finding.severe);
+  // A shortened receipt keeps no code, and then only the same title shows the same finding.
+  const bool same =
+      dismissed.code.empty() ? text::iequals(dismissed.title, finding.title) : dismissed.code == finding.code;
+  return same || (candidate.read_before && !finding.severe);
 }
 
 // A repeat replaces the words and the place of an open blocker, so fixing a mere lookalike would clear it.

@@ -32,8 +32,9 @@ bool was_read_before(const Finding& finding, std::string_view quote, const FileD
 void relate_to_known(std::vector<Candidate>& candidates, const std::vector<Finding>& known,
                      const std::vector<std::string>& gone);
 
-// Settles an open finding from each reviewer's word on it. Where one gave none, `code_gone` speaks
-// for it. It is fixed only if all say so; if only those who never raised it object, a person decides.
+// Settles an open finding from each reviewer's word on it. It is fixed only if all say so; if only
+// those who never raised it object, a person decides. A word may be missing only on a finding that
+// does not block, and then `code_gone` speaks for it.
 void settle_recheck(Finding& finding, const std::map<AgentName, std::optional<Recheck>>& words, bool code_gone);
 
 // For the findings that countersign itself raises. Their `code` names the exact content, so a

@@ -32,11 +32,28 @@ review::Candidate checked_candidate(const ReviewWork& work, const AgentName& by,
   return {std::move(finding), std::move(blocked_by), found, read_before};
 }
 
+// To pass over a blocker is no answer, however much its code has changed.
+void require_word_on_blockers(const ChunkTask& task, const Reading& reading, const json::View& answer) {
+  std::vector<std::string> passed_over;
+  for (const review::Exhibit& exhibit : task.open) {
+    const auto is_on_it = [&](const Recheck& word) { return text::iequals(word.id, exhibit.finding->id); };
+    if (blocks(*exhibit.finding) && std::none_of(reading.rechecks.begin(), reading.rechecks.end(), is_on_it)) {
+      passed_over.push_back(exhibit.finding->id);
+    }
+  }
+  if (passed_over.empty()) return;
+  answer["earlier"].fail_expected(
+      fmt::format("a list that says whether {} is fixed", text::join(passed_over, " and ")));
+}
+
 void read_chunk(const ReviewWork& work, Panel& panel, std::size_t reviewer, const ChunkTask& task, Panel::Try attempt,
                 ChunkReading& result) {
   Reading reading;
-  const auto outcome = panel.ask(reviewer, review::Round::findings, task.prompt, attempt,
-                                 [&](const json::View& answer) { reading = reading_from_json(answer); });
+  const auto outcome =
+      panel.ask(reviewer, review::Round::findings, task.prompt, attempt, [&](const json::View& answer) {
+        reading = reading_from_json(answer);
+        require_word_on_blockers(task, reading, answer);
+      });
   if (outcome == Panel::Outcome::ask_smaller && attempt == Panel::Try::first) {
     panel.report(reviewer, "ran out of room, so the chunk is sent again in smaller parts");
     for (const ChunkTask& half : work.assign(review::halve(task.chunk), task.open, false)) {

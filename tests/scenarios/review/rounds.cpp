@@ -47,11 +47,16 @@ TEST_CASE("an open finding is checked, keeps its id, and is fixed only if every 
   CHECK(finding["status"] == "fixed");
 }
 
-TEST_CASE("silence does not fix a finding whose code is still there") {
+TEST_CASE("silence fixes no blocker, whatever became of its code") {
   Blocked branch;
-  branch.repo.commit({{"cart.py", cart_after + "# fixed, honestly\n"}});
-  CHECK(branch.reviewed(1)["verdict"] == "request-changes");
-  CHECK(branch.reviewed(1, {"--full"})["verdict"] == "request-changes");
+  branch.repo.commit({{"cart.py", GENERATE(cart_after + "# fixed, honestly\n", cart_fixed)}});
+  const auto silence = reply::answer({{"earlier", Json::array()}});
+  branch.models.script("codex", "findings", {silence});
+  CHECK(branch.reviewed(3)["verdict"] == "incomplete");
+  CHECK(branch.models.calls("codex").back().mentions("says whether " + branch.id + " is fixed"));
+
+  branch.models.script("codex", "findings", {silence, branch.ruling(true)});
+  CHECK(branch.reviewed()["verdict"] == "approve");
 }
 
 TEST_CASE("a finding raised again in other words keeps its id, and has no second debate") {
@@ -139,24 +144,14 @@ TEST_CASE("the rest is read again, and may block, when a file leaves the change"
   CHECK(branch.reviewed(1)["verdict"] == "request-changes");
 }
 
-TEST_CASE("silence does not fix a finding whose file was only renamed") {
+TEST_CASE("a finding follows its file through a rename") {
   Branch branch;
   branch.repo.commit({{"rates.py", old_code}});
   branch.models.script("", "findings", {reporting({rate_blocker(5)})});
   branch.reviewed(1);
   branch.repo.commit({{"rates.py", std::nullopt}, {"prices.py", old_code}});
   branch.models.script("", "findings", {reply::answer()});
-  CHECK(branch.reviewed(1)["findings"].at(0)["path"] == "prices.py");
-}
-
-TEST_CASE("silence does not fix a finding on a line that cannot be searched for") {
-  Branch branch;
-  branch.repo.commit({{"words.txt", "a\n削除\n"}});
-  branch.models.script("", "findings",
-                       {reporting({{{"path", "words.txt"}, {"line", 2}, {"quote", "削除"}, {"title", "Wrong word"}}})});
-  branch.reviewed(1);
-  branch.models.script("", "findings", {reply::answer()});
-  CHECK(branch.reviewed(1, {"--full"})["verdict"] == "request-changes");
+  CHECK(branch.reviewed()["findings"].at(0)["path"] == "prices.py");
 }
 
 TEST_CASE("a dismissal covers neither a graver finding nor rewritten code") {
@@ -240,7 +235,7 @@ TEST_CASE("a dismissal does not pass to the code that replaces its own") {
   CHECK(branch.reviewed(1, {"--full"})["verdict"] == "request-changes");
 }
 
-TEST_CASE("silence does not fix a finding whose file was renamed a second time") {
+TEST_CASE("a finding follows its file through a second rename") {
   Branch branch({{"fees.py", old_code}});
   const std::string changed = replaced(old_code, "rate_5 = 5", "rate_5 = 500");
   branch.repo.commit({{"fees.py", std::nullopt}, {"rates.py", changed}});
@@ -248,7 +243,7 @@ TEST_CASE("silence does not fix a finding whose file was renamed a second time")
   branch.reviewed(1);
   branch.repo.commit({{"rates.py", std::nullopt}, {"prices.py", changed}});
   branch.models.script("", "findings", {reply::answer()});
-  CHECK(branch.reviewed(1)["findings"].at(0)["path"] == "prices.py");
+  CHECK(branch.reviewed()["findings"].at(0)["path"] == "prices.py");
 }
 
 TEST_CASE("a blocker is open again when its fix is reverted") {
@@ -256,6 +251,7 @@ TEST_CASE("a blocker is open again when its fix is reverted") {
   branch.repo.commit({{"cart.py", cart_fixed}});
   branch.reviewed();
   branch.repo.git(GENERATE(rig::Args{"revert", "--no-edit", "HEAD"}, rig::Args{"reset", "--hard", "HEAD~"}));
+  branch.models.script("", "findings", {branch.ruling(false)});
   CHECK(branch.reviewed(1)["findings"].at(0)["id"] == branch.id);
   CHECK(branch.both_read("## " + branch.id + ": blocker"));
 
@@ -265,17 +261,4 @@ TEST_CASE("a blocker is open again when its fix is reverted") {
   branch.repo.commit({{"notes.txt", "more\n"}});
   branch.models.script("", "findings", {reply::answer()});
   branch.reviewed();
-}
-
-TEST_CASE("silence does not fix a finding on a line that holds a secret") {
-  Branch branch;
-  const rig::Options with_key{.env = {{"CODEX_API_KEY", "dummy-key-in-the-code"}}};
-  const std::string line = "key = 'dummy-key-in-the-code'";
-  branch.repo.commit({{"keys.py", line + "\n"}});
-  branch.models.script(
-      "", "findings", {reporting({{{"path", "keys.py"}, {"line", 1}, {"quote", line}, {"title", "A key is public"}}})});
-  branch.review({}, with_key).expect(1);
-  branch.repo.commit({{"keys.py", line + "\n# more\n"}});
-  branch.models.script("", "findings", {reply::answer()});
-  CHECK(branch.review({}, with_key).json()["verdict"] == "request-changes");
 }

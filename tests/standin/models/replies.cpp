@@ -33,6 +33,18 @@ Json with_required_keys(Json value, const Json& schema) {
   return value;
 }
 
+// A script that has no word on the open findings takes them all for fixed.
+Json answer_to(const ModelCall& call, Json value) {
+  const auto section = call.prompt.find("\n# Open findings of the last review");
+  if (section != std::string::npos && value.is_object() && !value.contains("earlier")) {
+    for (auto at = section; (at = call.prompt.find("\n## ", at + 1)) != std::string::npos;) {
+      const auto id = call.prompt.substr(at + 4, call.prompt.find(':', at) - at - 4);
+      value["earlier"].push_back({{"id", id}, {"fixed", true}});
+    }
+  }
+  return with_required_keys(std::move(value), call.schema);
+}
+
 // What the model does in one turn, whatever the format.
 struct ModelTurn {
   ReplyKind kind;
@@ -50,9 +62,9 @@ ModelTurn model_turn(const ModelCall& call, const ModelReply& reply, const Token
   const bool claude = call.api == ModelApi::messages;
   if (reply.kind == ReplyKind::answer && claude && call.from_cli) {
     turn.tool = "StructuredOutput";
-    turn.arguments = with_required_keys(reply.value, call.schema);
+    turn.arguments = answer_to(call, reply.value);
   } else if (reply.kind == ReplyKind::answer) {
-    turn.text = with_required_keys(reply.value, call.schema).dump();
+    turn.text = answer_to(call, reply.value).dump();
   } else if (reply.kind == ReplyKind::shell) {
     turn.tool = claude ? "Bash" : "exec_command";
     turn.arguments = {{claude ? "command" : "cmd", reply.text}};
