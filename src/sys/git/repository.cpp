@@ -176,9 +176,7 @@ std::optional<Sha> Repository::merge_base(const Sha& a, const Sha& b) const {
 
 CommitInfo Repository::commit_info(const Sha& commit) const {
   const auto found = find_commit(common(), commit);
-  CommitInfo info{.message = git_commit_message(found),
-                  .author = git_commit_author(found)->name,
-                  .time = Time(Seconds(git_commit_time(found)))};
+  CommitInfo info{.message = git_commit_message(found), .time = Time(Seconds(git_commit_time(found)))};
   for (unsigned i = 0; i < git_commit_parentcount(found); ++i) {
     info.parents.push_back(to_sha(*git_commit_parent_id(found, i)));
   }

@@ -33,7 +33,6 @@ struct FileEdit {
 struct CommitInfo {
   std::vector<Sha> parents;  // none at the edge of a shallow fetch
   std::string message;
-  std::string author;
   Time time;
 };
 
