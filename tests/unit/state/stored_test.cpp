@@ -1,0 +1,25 @@
+// The files in stored/ are what released versions wrote. They are never edited.
+#include <catch2/catch_test_macros.hpp>
+
+#include "codec/receipt.hpp"
+#include "codec/state.hpp"
+#include "sys/files.hpp"
+
+namespace {
+
+std::string stored_file(const char* name) {
+  return cs::sys::read_file(cs::sys::Path(__FILE__).parent_path() / "stored" / name, 1 << 20);
+}
+
+}  // namespace
+
+TEST_CASE("a state of version 1 opens whole") {
+  const auto text = stored_file("state-1.json");
+  const auto file = cs::parse_state(text);
+  CHECK(cs::format_state(file.state, file.log) == text);
+}
+
+TEST_CASE("a receipt of version 1 opens whole") {
+  const auto text = stored_file("receipt-1.txt");
+  CHECK(cs::write_receipt(cs::read_receipt(text).value()) + "\n" == text);
+}
