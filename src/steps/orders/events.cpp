@@ -97,7 +97,13 @@ FollowUp on_order_label(Session& session, const Subject& issue) {
   auto& client = session.github();
   const Issue seen = github::observe_issue(client, issue, session.config().github);
   const IssueLabel* label = trusted_label(seen, order_label);
-  if (!seen.open) return {fmt::format("{} is closed.", issue)};
+  // A job may have died between closing the issue and sending the notice.
+  const auto is_unfinished = [&] {
+    const auto received = session.store().read().outbox.received;
+    const auto begun = received.find(wish_key("order", label->event));
+    return begun != received.end() && !begun->second.done;
+  };
+  if (!seen.open && (label == nullptr || !is_unfinished())) return {fmt::format("{} is closed.", issue)};
   if (label == nullptr) return {fmt::format("{} has no {} label from someone with write access.", issue, order_label)};
   const auto wording = text_as_of(seen, label->at);
   if (!wording) return {fmt::format("{} was edited after it was labelled; put the label on again.", issue)};
