@@ -56,7 +56,7 @@ TEST_CASE("where the list of commits stops short of the head, the head's own che
   Story story({.labels = {merge_label}});
   story.repo.pass_ci(story.number);
   story.github.api().fields["PullRequest.commits"] = [&](const standin::gh::Value& pull, const rig::Json& args) {
-    const auto first = pull.fields("repository", {}).fields("object", {{"oid", story.opened.sha}});
+    auto first = pull.fields("repository", {}).fields("object", {{"oid", story.opened.sha}});
     const standin::gh::Value node("PullRequestCommit", [first](const std::string&, const rig::Json&) { return first; });
     return standin::gh::connection("PullRequestCommit", {node}, args);
   };
