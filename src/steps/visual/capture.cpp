@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <deque>
 
 #include "browser/png.hpp"
 #include "browser/screenshot.hpp"
@@ -9,6 +10,7 @@
 #include "github/deployments.hpp"
 #include "sys/clock.hpp"
 #include "sys/console.hpp"
+#include "sys/parallel.hpp"
 #include "sys/secrets.hpp"
 
 namespace cs::steps {
@@ -16,6 +18,7 @@ namespace {
 
 constexpr auto capture_manifest = "capture.json";
 constexpr std::size_t capture_problem_bytes = 600;
+constexpr std::size_t most_browsers = 3;
 constexpr std::size_t screenshot_bytes = 32 << 20;
 constexpr std::size_t all_pictures_bytes = 50 << 20;
 
@@ -35,28 +38,32 @@ std::optional<std::string> why_incomparable(const browser::Screenshot& before, c
 void shoot_both_sites(const SitePair& sites, const VisualSettings& settings, const sys::Path& folder,
                       std::vector<visual::Shot>& shots) {
   const auto program = browser::find_browser(settings.browser);
-  std::optional<browser::DevTools> chrome;
+  // Most of a shot is the wait for a quiet page, so a longer list is shared between browsers.
+  const auto lanes = std::clamp<std::size_t>(shots.size() / 2, 1, most_browsers);
+  std::deque<browser::DevTools> browsers;
   std::vector<browser::Screenshot> earlier(shots.size());
   // The change first: its preview is the likelier to be missing.
   for (const std::string_view side : {"after", "before"}) {
     sys::progress("Waiting for the site {} the change", side);
     auto site = side == "after" ? sites.after() : sites.before();
     site.await(settings.routes, settings.wait);
-    if (!chrome) chrome.emplace(program).call("Browser.getVersion");
-    for (std::size_t i = 0; i < shots.size(); ++i) {
-      auto& shot = shots[i];
-      if (shot.problem) continue;
-      sys::progress("Capturing {} on {}", shot.route, shot.viewport.name);
-      try {
-        auto screenshot = browser::take_screenshot(*chrome, site.url() + shot.route, shot.viewport);
-        sys::write_file(whole_page_file(folder, shot, side), std::exchange(screenshot.png, {}));
-        shot.cut_short = shot.cut_short || screenshot.cut_short;
-        if (side == "before") shot.problem = why_incomparable(screenshot, earlier[i]);
-        earlier[i] = std::move(screenshot);
-      } catch (const Error& error) {
-        shot.problem = fmt::format("{} That was {} the change.", error.what(), side);
+    while (browsers.size() < lanes) browsers.emplace_back(program).call("Browser.getVersion");
+    sys::parallel_for(lanes, lanes, [&](std::size_t lane) {
+      for (std::size_t i = lane; i < shots.size(); i += lanes) {
+        auto& shot = shots[i];
+        if (shot.problem) continue;
+        sys::progress("Capturing {} on {}", shot.route, shot.viewport.name);
+        try {
+          auto screenshot = browser::take_screenshot(browsers[lane], site.url() + shot.route, shot.viewport);
+          sys::write_file(whole_page_file(folder, shot, side), std::exchange(screenshot.png, {}));
+          shot.cut_short = shot.cut_short || screenshot.cut_short;
+          if (side == "before") shot.problem = why_incomparable(screenshot, earlier[i]);
+          earlier[i] = std::move(screenshot);
+        } catch (const Error& error) {
+          shot.problem = fmt::format("{} That was {} the change.", error.what(), side);
+        }
       }
-    }
+    });
   }
 }
 
