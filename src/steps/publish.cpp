@@ -7,9 +7,6 @@
 #include "core/text.hpp"
 #include "github/repository.hpp"
 #include "steps/writing/publish_parts.hpp"
-#include "store/state_store.hpp"
-#include "sys/clock.hpp"
-#include "sys/parallel.hpp"
 #include "sys/secrets.hpp"
 
 namespace cs::steps {
@@ -53,9 +50,7 @@ void start_next_step(Session& session, const HeldOrder& order) {
 }  // namespace
 
 PublishReport publish(Session& session, const std::string& lease) {
-  State state;
-  sys::together({[&] { state = session.store().read(); }, [&] { session.config(); }});
-  const auto order = find_order(state, lease, sys::now());
+  const auto order = find_order(session, lease);
   if (!order)
     return {.text = fmt::format("The lease {} has ended: it was settled, or it expired. Nothing is published.", lease)};
   // A later attempt of the same run may finish what an earlier one began, since that spends nothing.

@@ -8,13 +8,11 @@
 #include "github/client.hpp"
 #include "steps/develop.hpp"
 #include "steps/writing/orders.hpp"
-#include "store/state_store.hpp"
 #include "sys/clock.hpp"
 #include "sys/console.hpp"
 #include "sys/crypto.hpp"
 #include "sys/env.hpp"
 #include "sys/git/checkout.hpp"
-#include "sys/parallel.hpp"
 #include "sys/secrets.hpp"
 
 namespace cs::steps {
@@ -27,9 +25,7 @@ HeldOrder order_of_this_job(Session& session, const std::string& lease) {
     fail(ErrorKind::invalid,
          "An agent must not run beside a token that can write. Give this job only a read-only GITHUB_TOKEN.");
   }
-  State state;
-  sys::together({[&] { state = session.store().read(); }, [&] { session.config(); }});
-  const auto order = find_order(state, lease, sys::now());
+  const auto order = find_order(session, lease);
   if (!order) {
     fail(ErrorKind::conflict, "The lease {} has ended, so nothing is spent. The next step claims what is still due.",
          lease);

@@ -24,14 +24,16 @@ const git::Repository& Branch::objects() {
 }
 
 const std::optional<Sha>& Branch::tip() {
-  if (!fetched_) fetch();
+  if (tips_held_.empty()) fetch();
   return tip_;
 }
 
 void Branch::fetch() {
   const auto ref = "refs/heads/" + name_;
-  tip_ = remote_ ? git::fetch_ref(objects(), *remote_, ref, git::History::tip_only) : objects().resolve(ref);
-  fetched_ = true;
+  const auto found =
+      remote_ ? git::fetch_ref(objects(), *remote_, ref, git::History::tip_only) : objects().resolve(ref);
+  // A replica that lags shows a tip that we have been past, and what we did since would seem undone.
+  if (tips_held_.insert(found).second) tip_ = found;
 }
 
 std::optional<std::string> Branch::read_file(const std::string& path) {
@@ -66,6 +68,7 @@ bool Branch::advance(const std::function<std::optional<Sha>()>& prepare) {
       const auto refusal = swap_in(*commit);
       if (!refusal) {
         tip_ = commit;
+        tips_held_.insert(commit);
         return true;
       }
       failure = *refusal;

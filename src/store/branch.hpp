@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -39,7 +40,7 @@ class Branch {
   std::optional<git::Remote> remote_;
   std::optional<git::Repository> objects_;
   std::optional<Sha> tip_;
-  bool fetched_ = false;
+  std::set<std::optional<Sha>> tips_held_;
 };
 
 }  // namespace cs::store

@@ -6,10 +6,13 @@
 #include "core/text.hpp"
 #include "steps/claim.hpp"
 #include "steps/develop.hpp"
+#include "store/state_store.hpp"
+#include "sys/clock.hpp"
 #include "sys/console.hpp"
 #include "sys/crypto.hpp"
 #include "sys/env.hpp"
 #include "sys/git/checkout.hpp"
+#include "sys/parallel.hpp"
 #include "sys/secrets.hpp"
 
 namespace cs::steps {
@@ -37,6 +40,16 @@ json::Value work_order_json(const WorkOrder& order) {
                        {"keys", order.keys},
                        {"minutes", order.minutes},
                        {"digest", order.digest}});
+}
+
+std::optional<HeldOrder> order_in(const State& state, const std::string& lease) {
+  for (const auto& [repo, records] : state.repos) {
+    for (const auto& [number, record] : records.subjects) {
+      if (const auto* held = held_lease(state, {repo, number}, lease, sys::now()))
+        return HeldOrder{{repo, number}, *held};
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -107,18 +120,18 @@ WorkOrder issue_order(Session& session, const Subject& subject, const Lease& lea
   return order;
 }
 
-std::optional<HeldOrder> find_order(const State& state, std::string_view lease, Time now) {
+std::optional<HeldOrder> find_order(Session& session, std::string_view lease) {
   const auto id = text::lower(text::trim(lease));
   if (id.size() < 16 || id.size() > 32 || id.find_first_not_of("0123456789abcdef") != std::string::npos) {
     fail(ErrorKind::invalid, "'{}' is not a lease. Pass the id that `countersign claim` printed.",
          text::clip(lease, 40));
   }
-  for (const auto& [repo, records] : state.repos) {
-    for (const auto& [number, record] : records.subjects) {
-      if (const auto* held = held_lease(state, {repo, number}, id, now)) return HeldOrder{{repo, number}, *held};
-    }
-  }
-  return std::nullopt;
+  State state;
+  sys::together({[&] { state = session.store().read(); }, [&] { session.config(); }});
+  if (auto order = order_in(state, id)) return order;
+  // The claim is moments old, and a replica that lags does not have it yet.
+  sys::back_off(2);
+  return order_in(session.store().refresh(), id);
 }
 
 json::Value orders_to_json(const std::vector<WorkOrder>& orders) { return json::array_of(orders, work_order_json); }

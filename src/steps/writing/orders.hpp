@@ -35,6 +35,6 @@ struct HeldOrder {
   Lease lease;
 };
 // Nothing once the lease is settled, freed or expired. Error(invalid) for what cannot be a lease's id.
-std::optional<HeldOrder> find_order(const State& state, std::string_view lease, Time now);
+std::optional<HeldOrder> find_order(Session& session, std::string_view lease);
 
 }  // namespace cs::steps
