@@ -151,8 +151,8 @@ void send_reply(const notify::Telegram& telegram, const notify::Update& update, 
   try {
     telegram.reply(update, answer.reply);
   } catch (const Error& error) {
-    // Where the reply is all there is to it, the update can simply come again.
-    if (arrival == Arrival::polled && !answer.acted && error.kind() == ErrorKind::transient) throw;
+    // A polled update comes again, as it would after a kill here.
+    if (arrival == Arrival::polled && error.kind() == ErrorKind::transient) throw;
     sys::progress("Could not reply: {}", error.what());
   }
 }
