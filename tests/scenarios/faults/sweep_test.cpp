@@ -121,11 +121,12 @@ void arrange(Scene& scene, const Trial& trial, const std::function<void()>& on_d
   const Mishap& mishap = *trial.mishap;
   if (mishap.how == How::stale) return arrange_stale_read(scene, is_it);
   if (mishap.how == How::kill_after) return server->once_after(is_it, [&scene] { scene.actions.kill_job(); });
-  server->before([=, &scene, &mishap](const Request& request) {
-    if (!is_it(request)) return;
+  // An outage lasts into later jobs, and each is quoted its own credentials.
+  server->before([=, &scene, &mishap, out = std::make_shared<std::atomic<bool>>()](const Request& request) {
+    if (!is_it(request) && !(*out && of_its_kind(request))) return;
+    *out = mishap.how == How::outage;
     if (mishap.how == How::kill_before) scene.actions.kill_job();
-    server->inject(of_its_kind, quoting(mishap.fault, request),
-                   mishap.how == How::outage ? standin::Server::always : 1);
+    server->inject(of_its_kind, quoting(mishap.fault, request));
   });
 }
 
