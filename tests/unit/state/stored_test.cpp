@@ -1,4 +1,5 @@
-// The files in stored/ are what released versions wrote. They are never edited.
+// The files in stored/ are never edited. A released version wrote the state, and the receipt's JSON,
+// which came from its cache of local reviews and was put into a receipt's marker.
 #include <catch2/catch_test_macros.hpp>
 
 #include "codec/receipt.hpp"
